@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [e2e]
+  build-tags: [e2e, bench]
 
 linters:
   default: standard
@@ -29,6 +29,12 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    errcheck:
+      # These return the diagnostic that they record or complete, only so that calls can be chained.
+      exclude-functions:
+        - (*github.com/pregen-dev/pregen/generator/internal/diag.List).Add
+        - (*github.com/pregen-dev/pregen/generator/internal/diag.Diagnostic).Curef
+        - (*github.com/pregen-dev/pregen/generator/internal/diag.Diagnostic).Suggest
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -37,6 +43,9 @@ linters:
       disable: [require-error]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # As for Curef. exclude-functions does not see a call within one package.
+      - {linters: [errcheck], source: '^\s*withCureOf\('}
 
 formatters:
   enable: [gofmt, goimports]

@@ -25,12 +25,12 @@ lint: ## Run golangci-lint
 	@.ci/install-tools golangci-lint
 	golangci-lint run ./...
 
-vet: ## Run go vet, without and with the e2e tests
+vet: ## Run go vet, without and with the e2e tests and the benchmarks
 	go vet ./...
-	go vet -tags e2e ./...
+	go vet -tags e2e,bench ./...
 
 e2e: tools ## Test under real hosts, podman and an API server (E2E_FLAGS='-run TestKpt' picks some)
-	go test -tags e2e -count=1 -timeout 20m -v ./generator/internal/e2e $(E2E_FLAGS)
+	go test -tags e2e -count=1 -timeout 20m -v ./generator/internal/testing/e2e $(E2E_FLAGS)
 
 # podman 4.3 does not set BUILDPLATFORM itself, and would look for a builder of the target's architecture.
 image: ## Build the image (ENGINE=docker or podman, IMAGE=name, IMAGE_FLAGS='--platform linux/arm64')
@@ -41,10 +41,10 @@ tools: ## Install the missing hosts and the linter into .tools
 	@.ci/install-tools
 
 bench: ## Measure speed and memory
-	go run ./generator/internal/bench
+	go run -tags bench ./generator/internal/testing/bench
 
 soak: ## Run the model test for a million steps
-	go test ./generator/internal/model -run TestModel -timeout 0 -v -args -steps=1000000
+	go test ./generator/internal/testing/model -run TestModel -timeout 0 -v -args -steps=1000000
 
 fuzz: ## Run every fuzz test in turn, each for FUZZTIME
 	@set -euo pipefail; \

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/pregen-dev/pregen/generator/internal/config"
-	"github.com/pregen-dev/pregen/generator/internal/report"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 )
 
 func page(t *testing.T, path string) string {
@@ -34,6 +34,9 @@ func blocks(text, language string) []string {
 // shell runs a script at the repository's root, where go install reaches only a folder of the test's.
 func shell(t *testing.T, script string) string {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("it builds pregen")
+	}
 	scratch := t.TempDir()
 	command := exec.Command("sh", "-ec", script)
 	command.Dir = ".."
@@ -83,11 +86,11 @@ func TestEveryKeyAndCodeIsDocumented(t *testing.T) {
 	for _, key := range config.Keys(&config.Config{}) {
 		assert.Regexp(t, "(?m)^\\| `"+key.Name+"` \\|.*`--"+key.Flag()+"`", page(t, "docs/config.md"))
 	}
-	for _, code := range report.Codes() {
+	for _, code := range diag.Codes() {
 		assert.Regexp(t, "(?m)^\\| `"+code+"` \\| .+ \\| .+ \\|$", page(t, "docs/warnings.md"))
 	}
 	// Codes is written by hand, and a code that it lacks could not be allowed.
-	assert.Len(t, report.Codes(), strings.Count(page(t, "generator/internal/report/codes.go"), ` Code = "`))
+	assert.Len(t, diag.Codes(), strings.Count(page(t, "generator/internal/diag/codes.go"), ` Code = "`))
 	for _, annotation := range regexp.MustCompile(`pregen\.dev/[a-z-]+`).FindAllString(page(t, "generator/internal/object/annotations.go"), -1) {
 		assert.Contains(t, page(t, "docs/config.md"), "`"+annotation+"`")
 	}

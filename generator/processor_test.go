@@ -1,11 +1,13 @@
 package generator_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/kptdev/krm-functions-sdk/go/fn"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pregen-dev/pregen/generator"
 )
@@ -32,7 +34,22 @@ func TestTheFunctionConfigOverridesTheBase(t *testing.T) {
 	assert.Equal(t, name("two", ""), name("one", "functionConfig: {apiVersion: v1, kind: ConfigMap, data: {jobs.salt: two}}"))
 }
 
-func TestAFailureLeavesTheItems(t *testing.T) {
+func TestAFailedRunChangesNoNode(t *testing.T) {
+	objects := parse(t, awkward, awkward)
+	before := dump(t, objects)
+	rl := &fn.ResourceList{}
+	for _, o := range objects {
+		rl.Items = append(rl.Items, fn.MoveToKubeObject(yaml.NewRNode(o.YNode())))
+	}
+	items := slices.Clone(rl.Items)
+	passed, err := generator.Processor(generator.Config{})(rl)
+	require.NoError(t, err)
+	assert.False(t, passed)
+	assert.Equal(t, items, rl.Items)
+	assert.Equal(t, before, dump(t, objects))
+}
+
+func TestAnErrorLeavesTheItems(t *testing.T) {
 	rl, passed := process(t, generator.Config{}, "items:\n"+job+job)
 	assert.False(t, passed)
 	assert.Equal(t, "m-", rl.Items[1].GetName())

@@ -7,12 +7,10 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
-	"github.com/pregen-dev/pregen/generator/internal/adopt"
-	"github.com/pregen-dev/pregen/generator/internal/config"
-	"github.com/pregen-dev/pregen/generator/internal/manifest"
+	"github.com/pregen-dev/pregen/generator/internal/cli/adopt"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/load"
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/render"
-	"github.com/pregen-dev/pregen/generator/internal/report"
 )
 
 func (a *app) adoptCommand() *cobra.Command {
@@ -38,17 +36,17 @@ way: in most orders of the steps, Kyverno deletes what it generated.`,
 			if dump == "" {
 				return errors.New("give the cluster's objects with --live, as printed by: kubectl get KINDS -A -l generate.kyverno.io/policy-name -o yaml")
 			}
-			options, err := a.options(command, append(slices.Clip(paths), dump))
+			loader, err := a.newLoader(command, append(slices.Clip(paths), dump))
 			if err != nil {
 				return err
 			}
 			// The pipe that is suggested for a chart or a kustomization takes the standard input.
 			live := "DUMP"
-			if dump != manifest.Stdin {
+			if dump != load.Stdin {
 				live = shellescape.Quote(dump)
 			}
-			options.Command = command.CommandPath() + " --live " + live + " -"
-			return a.adopt(options, paths, dump, all)
+			loader.Command = command.CommandPath() + " --live " + live + " -"
+			return a.adopt(loader, paths, dump, all)
 		},
 	}
 	command.Flags().StringVar(&dump, "live", "", "the `file` that kubectl get -o yaml printed, or - for the standard input")
@@ -57,31 +55,30 @@ way: in most orders of the steps, Kyverno deletes what it generated.`,
 	return command
 }
 
-func (a *app) adopt(options render.Options, paths []string, dumpPath string, all bool) error {
-	tree, err := a.read(paths)
+func (a *app) adopt(loader *load.Loader, paths []string, dumpPath string, all bool) error {
+	files, err := a.read(loader, paths)
 	if err != nil {
 		return err
 	}
-	live, problems := a.reader.Read([]string{dumpPath}, object.FromContext)
-	if err := a.failIfAny(append(problems, live.Problems()...)); err != nil {
+	dump, errs := loader.Read([]string{dumpPath}, object.FromContext)
+	if err := a.failIfAny(append(errs, dump.Diagnostics()...)); err != nil {
 		return err
 	}
-	a.leaveOut(tree, live)
 
 	// This is the render as it is after the hand-over, with no second owner to warn of.
-	given := options.Given
-	options.Explain, options.Flags.DropPolicies = true, true
-	options.Given = func(key config.Key) bool { return key.Name == "dropPolicies" || given(key) }
-	result := options.Tree(tree)
-	if err := a.tell(result.Log, false); err != nil {
+	loader.Flags.DropPolicies, loader.Flags.Keys = true, append(loader.Flags.Keys, "dropPolicies")
+	in, _ := loader.FromFiles(a.withoutDump(files, dump), false)
+	in.Explain = true
+	result := a.render(in)
+	if err := a.report(result.Report(), false); err != nil {
 		return err
 	}
 
-	if dumpPath == manifest.Stdin {
-		dumpPath = manifest.StdinName
+	if dumpPath == load.Stdin {
+		dumpPath = load.StdinName
 	}
-	comparison, problems := adopt.Compare(result, adopt.Dump{Name: dumpPath, Objects: live.Objects()})
-	if err := a.failIfAny(problems); err != nil {
+	comparison, errs := adopt.Compare(result, dumpPath, dump.Objects())
+	if err := a.failIfAny(errs); err != nil {
 		return err
 	}
 	if err := a.print(comparison.Text(paletteOf(a.stdout), all)); err != nil {
@@ -94,13 +91,13 @@ func (a *app) adopt(options render.Options, paths []string, dumpPath string, all
 	return nil
 }
 
-// leaveOut takes the dump out of the input, where it would agree with itself.
-func (a *app) leaveOut(input, dump *manifest.Tree) {
-	input.Entries = slices.DeleteFunc(input.Entries, func(e *manifest.Entry) bool {
-		isDump := slices.ContainsFunc(dump.Entries, func(d *manifest.Entry) bool { return d.Real == e.Real })
+// withoutDump takes the dump out of the input, where it would agree with itself.
+func (a *app) withoutDump(files, dump *load.Files) *load.Files {
+	return files.Without(func(f *load.File) bool {
+		isDump := slices.ContainsFunc(dump.All, func(d *load.File) bool { return d.Real == f.Real })
 		if isDump {
 			a.say("%s %s: the dump lies in the input, and is left out of it here; move it away before you render or commit, as it may hold Secrets",
-				paletteOf(a.stderr).Paint(report.Yellow, "warning:"), report.Printable(e.Name()))
+				paletteOf(a.stderr).Paint(diag.Yellow, "warning:"), diag.Printable(f.Name()))
 		}
 		return isDump
 	})

@@ -7,12 +7,10 @@ import (
 	"io"
 	"runtime/debug"
 
-	"github.com/kptdev/krm-functions-sdk/go/fn"
 	"github.com/spf13/cobra"
 
 	"github.com/pregen-dev/pregen/generator/internal/config"
-	"github.com/pregen-dev/pregen/generator/internal/manifest"
-	"github.com/pregen-dev/pregen/generator/internal/report"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 )
 
 // version is set by the linker.
@@ -33,7 +31,6 @@ var errFailed = errors.New("failed")
 type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
-	reader         *manifest.Reader
 	progress       *progress
 	completing     bool
 
@@ -43,7 +40,7 @@ type app struct {
 
 // Run runs the program and returns its exit code.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, reader: &manifest.Reader{Stdin: stdin}, progress: newProgress(stderr)}
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, progress: newProgress(stderr)}
 	defer a.progress.stop()
 	a.completing = len(args) > 0 && (args[0] == cobra.ShellCompRequestCmd || args[0] == cobra.ShellCompNoDescRequestCmd)
 
@@ -69,7 +66,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	case errors.Is(err, errFailed):
 		return exitFailed
 	}
-	a.say("%s %s\nRun '%s --help' for usage.", paletteOf(stderr).Paint(report.Red, "error:"), report.Printable(err.Error()), command.CommandPath())
+	a.say("%s %s\nRun '%s --help' for usage.", paletteOf(stderr).Paint(diag.Red, "error:"), diag.Printable(err.Error()), command.CommandPath())
 	return exitUsage
 }
 
@@ -121,30 +118,28 @@ func (a *app) say(format string, args ...any) {
 	_, _ = fmt.Fprintf(a.stderr, format+"\n", args...)
 }
 
-// tell prints a log, and returns errFailed if it has an error.
-func (a *app) tell(log *report.Log, withInfo bool) error {
+// report prints a folded list, and returns errFailed if it has an error.
+func (a *app) report(diagnostics diag.List, withInfo bool) error {
 	a.progress.stop()
-	_, _ = io.WriteString(a.stderr, log.Text(paletteOf(a.stderr), withInfo))
-	if log.Failed() {
+	_, _ = io.WriteString(a.stderr, diagnostics.Text(paletteOf(a.stderr), withInfo))
+	if diagnostics.Fails() {
 		return errFailed
 	}
 	return nil
 }
 
-// failIfAny prints problems, and returns errFailed if one is an error.
-func (a *app) failIfAny(problems fn.Results) error {
-	if len(problems) == 0 {
+// failIfAny reports the diagnostics of a step that is no render.
+func (a *app) failIfAny(diagnostics diag.List) error {
+	if len(diagnostics) == 0 {
 		return nil
 	}
-	log := &report.Log{}
-	log.AddAll(problems)
-	return a.tell(log, true)
+	return a.report(diagnostics.Fold(), true)
 }
 
 // written turns the error of writing to stdout into the command's.
 func (a *app) written(err error) error {
 	if err != nil {
-		return a.failIfAny(fn.Results{report.Errorf(nil, "", "the output cannot be written: %v; check what reads it", err)})
+		return a.failIfAny(diag.List{diag.Errorf("the output cannot be written: %v", err).Curef("check what reads it")})
 	}
 	return nil
 }

@@ -3,14 +3,12 @@ package cli
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 
-	"github.com/kptdev/krm-functions-sdk/go/fn"
 	"github.com/spf13/cobra"
 
-	"github.com/pregen-dev/pregen/generator/internal/explain"
-	"github.com/pregen-dev/pregen/generator/internal/report"
+	"github.com/pregen-dev/pregen/generator/internal/cli/explain"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 )
 
 var explainFormats = []string{"text", "json"}
@@ -36,22 +34,23 @@ read, or --rule or --object names nothing.`,
 		Args: needPaths,
 		RunE: func(command *cobra.Command, paths []string) error {
 			if !slices.Contains(explainFormats, format) {
-				return fmt.Errorf("--format: unknown format %q; %s", format, report.Suggest(format, explainFormats))
+				return diag.Errorf("--format: unknown format %q", format).Suggest(format, explainFormats)
 			}
-			options, err := a.options(command, paths)
+			loader, err := a.newLoader(command, paths)
 			if err != nil {
 				return err
 			}
-			options.Explain = true
-			tree, unread := a.read(paths)
-			result := options.Tree(tree)
+			files, unread := a.read(loader, paths)
+			in, _ := loader.FromFiles(files, false)
+			in.Explain = true
+			result := a.render(in)
 			a.progress.show("explaining")
 			explanation := explain.New(result)
 			if unread = errors.Join(unread, a.failIfAny(explanation.Unreadable)); unread != nil {
 				explanation.InputComplete, explanation.RenderFails = false, true
 			}
 			if err := explanation.Narrow(rules, objects); err != nil {
-				return a.failIfAny(fn.Results{report.Errorf(nil, "", "%v", err)})
+				return a.failIfAny(diag.List{diag.From(err)})
 			}
 			return errors.Join(unread, a.printReport(&explanation.Report, format))
 		},

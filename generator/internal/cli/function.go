@@ -7,9 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/load"
 	"github.com/pregen-dev/pregen/generator/internal/manifest"
 	"github.com/pregen-dev/pregen/generator/internal/render"
-	"github.com/pregen-dev/pregen/generator/internal/report"
 )
 
 // functionCommand is pregen with no command: the filter that hosts run.
@@ -49,31 +50,32 @@ func (a *app) runFunction(command *cobra.Command, _ []string) error {
 	if isTerminal(a.stdin) {
 		return command.Help()
 	}
-	paths := []string{manifest.Stdin}
-	options, err := a.options(command, paths)
+	paths := []string{load.Stdin}
+	loader, err := a.newLoader(command, paths)
 	if err != nil {
 		return err
 	}
-	tree, err := a.read(paths)
+	files, err := a.read(loader, paths)
 	if err != nil {
 		return err
 	}
-	input := tree.Entries[0]
-	if list := input.ResourceList(); list != nil {
-		return a.runList(options, input, list)
+	if list := files.All[0].ResourceList(); list != nil {
+		return a.renderList(loader, list, files.Diagnostics())
 	}
 	// In a host's log, a summary would be noise.
-	return a.printStream(options, tree, isTerminal(a.stderr))
+	return a.renderStream(loader, files, isTerminal(a.stderr))
 }
 
-func (a *app) runList(options render.Options, input *manifest.Entry, list *manifest.ResourceList) error {
-	result := &render.Result{Log: &report.Log{}}
-	if result.Log.AddAll(input.Problems); !result.Log.Failed() {
-		result = options.List(list)
+func (a *app) renderList(loader *load.Loader, list *manifest.ResourceList, parsing diag.List) error {
+	in := render.Input{Diagnostics: parsing}
+	if !parsing.Fails() {
+		in = loader.FromList(list)
 	}
+	result := a.render(in)
+	diagnostics := result.Report()
 	// kustomize shows only stderr. kpt shows the results, and may store stderr in git.
-	if err := a.tell(result.Log, !list.Host.Package); err != nil {
-		return errors.Join(err, a.written(list.WriteUnchanged(a.stdout, result.Log.Results())))
+	if err := a.report(diagnostics, !list.Host.Kpt); err != nil {
+		return errors.Join(err, a.written(list.WriteUnchanged(a.stdout, diagnostics)))
 	}
-	return a.written(list.Write(a.stdout, result.Output(), result.Log.Results()))
+	return a.written(list.Write(a.stdout, result.Output(), diagnostics))
 }

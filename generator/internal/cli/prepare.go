@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pregen-dev/pregen/generator/internal/manifest"
-	"github.com/pregen-dev/pregen/generator/internal/prepare"
-	"github.com/pregen-dev/pregen/generator/internal/preview"
+	"github.com/pregen-dev/pregen/generator/internal/cli/inplace"
+	"github.com/pregen-dev/pregen/generator/internal/cli/prepare"
+	"github.com/pregen-dev/pregen/generator/internal/load"
 )
 
 func (a *app) prepareCommand() *cobra.Command {
@@ -31,38 +31,43 @@ then it is left if adopt gave it no steps, as when no trigger matches it.`,
   pregen prepare ./app && pregen render --write ./app
   pregen prepare ./app --jobs-kinds batch/Job,argoproj.io/Workflow`,
 		Args: func(_ *cobra.Command, paths []string) error {
-			if len(paths) == 0 || slices.Contains(paths, manifest.Stdin) {
+			if len(paths) == 0 || slices.Contains(paths, load.Stdin) {
 				return errors.New("prepare edits files in place; give at least one file or folder, and not the standard input")
 			}
 			return nil
 		},
 		RunE: func(command *cobra.Command, paths []string) error {
-			options, err := a.options(command, paths)
+			loader, err := a.newLoader(command, paths)
 			if err != nil {
 				return err
 			}
-			tree, err := a.read(paths)
-			if err != nil {
-				return err
-			}
-			settings, log := options.Settings(tree)
-			how := prepare.Options{Settings: settings}
-			if handedOver {
-				// A render takes the files that have other roles out of its tree.
-				how.HandedOver = options.Tree(&manifest.Tree{Entries: slices.Clone(tree.Entries), Home: tree.Home})
-			}
-			result := prepare.Plan(tree, how, log)
-			changes, problems := tree.Plan(result.Edits, nil)
-			log.AddAll(problems)
-			// The notes tell of edits, and a run that fails makes none.
-			if err := a.tell(log, !log.Failed()); err != nil {
-				return err
-			}
-			return a.apply(tree, changes, preview.Secrets{Known: tree.Objects()}, check, fmt.Sprintf("pregen: %d given a placeholder name, %d marked local config", result.Named, result.Marked))
+			return a.prepare(loader, paths, check, handedOver)
 		},
 	}
 	command.Flags().BoolVar(&check, "check", false, "print what would change, and exit 1 if anything")
 	command.Flags().BoolVar(&handedOver, "handed-over", false, "mark synchronizing policies too: pregen adopt is done, or they were never applied")
 	a.addConfigFlags(command)
 	return command
+}
+
+func (a *app) prepare(loader *load.Loader, paths []string, check, handedOver bool) error {
+	files, err := a.read(loader, paths)
+	if err != nil {
+		return err
+	}
+	in := prepare.Input{Files: files, Loader: loader}
+	in.Config, in.Diagnostics = loader.Config(files)
+	if handedOver {
+		renderInput, _ := loader.FromFiles(files, false)
+		in.HandedOver = a.render(renderInput)
+	}
+	result := prepare.Plan(in)
+	changes, errs := inplace.Plan(files, result.Edits, nil)
+	// The notes tell of edits, and a run that fails makes none.
+	diagnostics := slices.Concat(result.Diagnostics, errs)
+	if err := a.report(diagnostics.Fold(), !diagnostics.Fails()); err != nil {
+		return err
+	}
+	summary := fmt.Sprintf("pregen: %d given a placeholder name, %d marked local config", result.Named, result.Marked)
+	return a.apply(files, changes, result.Redactor, check, summary)
 }

@@ -7,10 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/pregen-dev/pregen/generator/internal/cli/diff"
+	"github.com/pregen-dev/pregen/generator/internal/cli/inplace"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
+	"github.com/pregen-dev/pregen/generator/internal/load"
 	"github.com/pregen-dev/pregen/generator/internal/manifest"
-	"github.com/pregen-dev/pregen/generator/internal/preview"
 	"github.com/pregen-dev/pregen/generator/internal/render"
-	"github.com/pregen-dev/pregen/generator/internal/report"
 )
 
 func (a *app) renderCommand() *cobra.Command {
@@ -27,24 +30,25 @@ no longer generated are removed from it. Nothing is written if the run fails.`,
   pregen render --check ./app --policies ./platform`,
 		Args: needPaths,
 		RunE: func(command *cobra.Command, paths []string) error {
-			options, err := a.options(command, paths)
+			loader, err := a.newLoader(command, paths)
 			if err != nil {
 				return err
 			}
 			if write && check {
 				return errors.New("give --write or --check, not both")
 			}
-			if options.InPlace = write || check; options.InPlace && slices.Contains(paths, manifest.Stdin) {
+			inPlace := write || check
+			if inPlace && slices.Contains(paths, load.Stdin) {
 				return errors.New("--write and --check need files; give a file or a folder in place of -")
 			}
-			tree, err := a.read(paths)
+			files, err := a.read(loader, paths)
 			if err != nil {
 				return err
 			}
-			if options.InPlace {
-				return a.renderInPlace(options, tree, check)
+			if inPlace {
+				return a.renderInPlace(loader, files, check)
 			}
-			return a.printStream(options, tree, true)
+			return a.renderStream(loader, files, true)
 		},
 	}
 	command.Flags().BoolVarP(&write, "write", "w", false, "change the files in place")
@@ -53,17 +57,19 @@ no longer generated are removed from it. Nothing is written if the run fails.`,
 	return command
 }
 
-func (a *app) printStream(options render.Options, tree *manifest.Tree, withSummary bool) error {
-	result := options.Tree(tree)
-	for _, entry := range tree.Entries {
+func (a *app) renderStream(loader *load.Loader, files *load.Files, withSummary bool) error {
+	in, files := loader.FromFiles(files, false)
+	result := a.render(in)
+	var notes diag.List
+	for _, f := range files.All {
 		// In a folder they stay where they are. From a pipe they are gone.
-		if entry.Root == nil {
-			for _, line := range entry.Strays() {
-				result.Log.Add(report.FileInfof(entry.Name(), line, "this document is no Kubernetes object, so it is not output"))
+		if f.Root == nil {
+			for _, line := range f.NonObjectLines() {
+				notes.Add(diag.InFile(f.Name(), line).Infof("this document is no Kubernetes object, so it is not output"))
 			}
 		}
 	}
-	if err := a.tell(result.Log, true); err != nil {
+	if err := a.report(result.Report(notes...), true); err != nil {
 		return err
 	}
 	if err := a.written(manifest.WriteStream(a.stdout, result.Stream())); err != nil {
@@ -75,34 +81,33 @@ func (a *app) printStream(options render.Options, tree *manifest.Tree, withSumma
 	return nil
 }
 
-func (a *app) renderInPlace(options render.Options, tree *manifest.Tree, check bool) error {
-	result := options.Tree(tree)
-	var changes []manifest.Change
-	if !result.Log.Failed() {
-		a.progress.show("comparing files")
-		planned, problems := tree.Plan(manifest.NewEdits(result.Input, result.Items), result.Added)
-		result.Log.AddAll(append(problems, tree.Unlisted(planned)...))
-		changes = planned
+func (a *app) renderInPlace(loader *load.Loader, files *load.Files, check bool) error {
+	in, files := loader.FromFiles(files, true)
+	result := a.render(in)
+	if result.Fails() {
+		return a.report(result.Report(), true)
 	}
-	if err := a.tell(result.Log, true); err != nil {
+	a.progress.show("comparing files")
+	changes, errs := inplace.Plan(files, manifest.NewEdits(in.Items, result.Rendered), result.Added)
+	if err := a.report(result.Report(append(errs, inplace.Unlisted(files, changes)...)...), true); err != nil {
 		return err
 	}
-	return a.apply(tree, changes, preview.Secrets{Known: result.Known(), Owners: result.FromSecrets()}, check, summary(result))
+	return a.apply(files, changes, result.Redactor(), check, summary(result))
 }
 
 // apply makes changes to files or, with check set, prints them.
-func (a *app) apply(tree *manifest.Tree, changes []manifest.Change, secrets preview.Secrets, check bool, summary string) error {
+func (a *app) apply(files *load.Files, changes []inplace.Change, redactor *redact.Redactor, check bool, summary string) error {
 	if !check {
-		if err := a.failIfAny(tree.Commit(changes)); err != nil {
+		if err := a.failIfAny(inplace.Commit(files, changes)); err != nil {
 			return err
 		}
-		a.say("%s; %s changed", summary, report.Count(len(changes), "file"))
+		a.say("%s; %s changed", summary, diag.Count(len(changes), "file"))
 		return nil
 	}
-	if err := a.print(preview.Diff(changes, secrets, paletteOf(a.stdout))); err != nil {
+	if err := a.print(diff.Diff(changes, redactor, paletteOf(a.stdout))); err != nil {
 		return err
 	}
-	a.say("%s; %s would change", summary, report.Count(len(changes), "file"))
+	a.say("%s; %s would change", summary, diag.Count(len(changes), "file"))
 	if len(changes) > 0 {
 		return errFailed
 	}

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/pregen-dev/pregen/generator/internal/report"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 )
 
 func isTerminal(stream any) bool {
@@ -18,8 +18,8 @@ func isTerminal(stream any) bool {
 	return isFile && term.IsTerminal(int(file.Fd()))
 }
 
-func paletteOf(stream io.Writer) report.Palette {
-	return report.Palette(isTerminal(stream) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb")
+func paletteOf(stream io.Writer) diag.Palette {
+	return diag.Palette(isTerminal(stream) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb")
 }
 
 // progress shows, on a terminal, the stage of a run that has passed a second.

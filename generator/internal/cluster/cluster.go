@@ -11,37 +11,37 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/parallel"
+	"github.com/pregen-dev/pregen/generator/internal/util/parallel"
 )
 
 // Cluster answers look-ups. It is immutable, and safe for concurrent use. A
 // kind is found under any version, as a cluster would convert it.
 type Cluster struct {
 	*Kinds
-	shelves map[object.Kind]*shelf
+	byKind  map[object.Kind]*kindIndex
 	present []object.Kind
 	byUID   lazy[map[string]*Resource]
 }
 
 // New indexes the resources, and adds a stand-in Pod for each workload.
 func New(kinds *Kinds, resources []*Resource) *Cluster {
-	byKind := map[object.Kind][]*Resource{object.Pod: nil}
+	ofKinds := map[object.Kind][]*Resource{object.Pod: nil}
 	var workloads []*Resource
 	for _, r := range resources {
-		byKind[r.ID.Kind] = append(byKind[r.ID.Kind], r)
+		ofKinds[r.ID.Kind] = append(ofKinds[r.ID.Kind], r)
 		if object.TemplatePath(r.ID.Kind) != nil {
 			workloads = append(workloads, r)
 		}
 	}
-	c := &Cluster{Kinds: kinds, shelves: map[object.Kind]*shelf{}}
-	for kind, ofKind := range byKind {
-		c.shelves[kind] = &shelf{load: func() []*Resource { return ofKind }}
+	c := &Cluster{Kinds: kinds, byKind: map[object.Kind]*kindIndex{}}
+	for kind, ofKind := range ofKinds {
+		c.byKind[kind] = &kindIndex{load: func() []*Resource { return ofKind }}
 	}
-	c.shelves[object.Pod].load = func() []*Resource {
+	c.byKind[object.Pod].load = func() []*Resource {
 		standIns := slices.DeleteFunc(parallel.Map(workloads, standInPod), func(pod *Resource) bool { return pod == nil })
-		return append(standIns, byKind[object.Pod]...)
+		return append(standIns, ofKinds[object.Pod]...)
 	}
-	c.present = slices.SortedFunc(maps.Keys(byKind), object.Kind.Compare)
+	c.present = slices.SortedFunc(maps.Keys(ofKinds), object.Kind.Compare)
 	return c
 }
 
@@ -74,7 +74,7 @@ func (k *Kinds) IsPlural(kind object.Kind, plural string) bool {
 // All returns the resources that have an identity or, if none has, that had
 // it before kustomize renamed them.
 func (c *Cluster) All(kind object.Kind, namespace, name string) []*Resource {
-	s := c.shelves[kind]
+	x := c.byKind[kind]
 	switch scope := c.Scope(kind); {
 	case scope == ClusterScoped:
 		namespace = ""
@@ -83,10 +83,10 @@ func (c *Cluster) All(kind object.Kind, namespace, name string) []*Resource {
 		located, _ := c.Locate(object.ID{Kind: kind})
 		namespace = located.Namespace
 	}
-	if found := s.find(byID, key{namespace, name}); len(found) > 0 {
+	if found := x.find(byID, key{namespace, name}); len(found) > 0 {
 		return found
 	}
-	return s.find(byEarlierID, key{namespace, name})
+	return x.find(byEarlierID, key{namespace, name})
 }
 
 // Get returns one resource, or nil. It fails if two different ones fit.
@@ -106,16 +106,16 @@ func (c *Cluster) Get(kind object.Kind, namespace, name string) (*Resource, erro
 // namespace "" is all of them, and a nil selector selects all. Callers must
 // not change the list.
 func (c *Cluster) List(kind object.Kind, namespace string, selector labels.Selector) []*Resource {
-	var homes []string
+	var namespaces []string
 	if namespace != "" && c.Scope(kind) != ClusterScoped {
-		homes = []string{namespace}
+		namespaces = []string{namespace}
 	}
-	if homes == nil && (selector == nil || selector.Empty()) {
-		return c.shelves[kind].all()
+	if namespaces == nil && (selector == nil || selector.Empty()) {
+		return c.byKind[kind].all()
 	}
 	var found []*Resource
-	for _, r := range c.shelves[kind].narrowest(nil, homes, selector) {
-		if (homes == nil || r.ID.Namespace == namespace) && (selector == nil || selector.Matches(r.Labels())) {
+	for _, r := range c.byKind[kind].narrowest(nil, namespaces, selector) {
+		if (namespaces == nil || r.ID.Namespace == namespace) && (selector == nil || selector.Matches(r.Labels())) {
 			found = append(found, r)
 		}
 	}
@@ -128,7 +128,7 @@ func (c *Cluster) ByUID(uid string) *Resource {
 	return c.byUID.get(func() map[string]*Resource {
 		index := map[string]*Resource{}
 		for _, kind := range c.present {
-			for _, r := range c.shelves[kind].all() {
+			for _, r := range c.byKind[kind].all() {
 				index[r.UID()] = r
 			}
 		}

@@ -73,10 +73,10 @@ func TestTriggersAreNarrowedButNoneIsLost(t *testing.T) {
 	c := build(t, "{apiVersion: v1, kind: Namespace, metadata: {name: a, labels: {k: v}}}", "{apiVersion: v1, kind: Namespace, metadata: {name: b}}",
 		secret("name: s, namespace: a"), secret("name: s, namespace: b"), secret("name: s, namespace: unknown"))
 	secrets := func(kind object.Kind) bool { return kind == object.Secret }
-	selected := []cluster.Interest{{Kind: secrets, NamespaceLabels: labels.SelectorFromSet(labels.Set{"k": "v"})}}
+	selected := []cluster.TriggerFilter{{Kind: secrets, NamespaceLabels: labels.SelectorFromSet(labels.Set{"k": "v"})}}
 	assert.Equal(t, []string{"a/s", "unknown/s"}, names(c.Triggers(selected, false)))
 	assert.Len(t, c.Triggers(selected, true), 3)
-	assert.Equal(t, []string{"b/s"}, names(c.Triggers([]cluster.Interest{{Kind: secrets, Namespaces: []string{"b"}}, {Kind: secrets, Namespaces: []string{"b"}}}, false)))
+	assert.Equal(t, []string{"b/s"}, names(c.Triggers([]cluster.TriggerFilter{{Kind: secrets, Namespaces: []string{"b"}}, {Kind: secrets, Namespaces: []string{"b"}}}, false)))
 }
 
 func TestTheStandInVersionFollowsContentOnly(t *testing.T) {

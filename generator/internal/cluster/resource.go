@@ -44,9 +44,9 @@ func NewResource(o *object.Object, content map[string]any, kinds *Kinds) *Resour
 	return r
 }
 
-// Author returns the resource that someone wrote: for a stand-in Pod its
+// Authored returns the resource that someone wrote: for a stand-in Pod its
 // workload, else the resource itself.
-func (r *Resource) Author() *Resource {
+func (r *Resource) Authored() *Resource {
 	if r.Workload != nil {
 		return r.Workload
 	}
@@ -117,7 +117,7 @@ func (r *Resource) stored() map[string]any {
 		value = object.With(value, r.ID.Name, "metadata", "labels", NameLabel)
 	case object.Secret:
 		if plain := object.Map(value, "stringData"); len(plain) > 0 {
-			value = object.With(value, SecretData(value), "data")
+			value = object.With(value, object.SecretData(value), "data")
 		}
 	}
 	return value

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -9,41 +8,36 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/pregen-dev/pregen/generator/internal/report"
-	"github.com/pregen-dev/pregen/generator/internal/strict"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 )
 
-// Check returns what is wrong with a Config's values, by dotted key.
-func Check(c Config) []strict.Mistake {
-	var mistakes []strict.Mistake
-	wrong := func(key, format string, args ...any) {
-		mistakes = append(mistakes, strict.Mistake{Field: key, Message: fmt.Sprintf(format, args...)})
-	}
-	settings := Settings{Config: c}
+// Check returns what is wrong with a Config's values. Each error's field is a dotted key.
+func Check(c Config) diag.List {
+	var errs diag.List
 	if c.DefaultNamespace != "" && !isNamespaceName(c.DefaultNamespace) {
-		wrong("defaultNamespace", "%q is no namespace name; use lower-case letters, digits and dashes", c.DefaultNamespace)
+		errs.Add(diag.InField("defaultNamespace").Errorf("%q is no namespace name", c.DefaultNamespace).Curef("use lower-case letters, digits and dashes"))
 	}
-	for _, namespace := range settings.AssumedNamespaces() {
+	for _, namespace := range c.AssumedNamespaces() {
 		if !isNamespaceName(namespace.ID.Name) {
-			wrong("assumeNamespaces", "%q is no namespace name; write NAME or NAME,label=value", namespace.ID.Name)
+			errs.Add(diag.InField("assumeNamespaces").Errorf("%q is no namespace name", namespace.ID.Name).Curef("write NAME or NAME,label=value"))
 		}
 	}
 	for _, code := range c.Allow {
-		if !slices.Contains(report.Codes(), code) {
-			wrong("allow", "%q is no warning code; %s", code, report.Suggest(code, report.Codes()))
+		if !slices.Contains(diag.Codes(), code) {
+			errs.Add(diag.InField("allow").Errorf("%q is no warning code", code).Suggest(code, diag.Codes()))
 		}
 	}
-	if dir := settings.Output(); !filepath.IsLocal(dir) || strings.Contains(dir, `\`) {
-		wrong("outputDir", "%q is not inside the package; write a relative path with slashes, such as generated", c.OutputDir)
+	if dir := c.Output(); !filepath.IsLocal(dir) || strings.Contains(dir, `\`) {
+		errs.Add(diag.InField("outputDir").Errorf("%q is not inside the package", c.OutputDir).Curef("write a relative path with slashes, such as generated"))
 	} else if dir != "." && strings.Contains(path.Join("/", dir), "/.") {
-		wrong("outputDir", "%q is a dot-folder, which the next render would not read; choose another name", c.OutputDir)
+		errs.Add(diag.InField("outputDir").Errorf("%q is a dot-folder, which the next render would not read", c.OutputDir).Curef("choose another name"))
 	}
 	for _, kind := range c.Jobs.Kinds {
 		if _, valid := parseKind(kind); !valid {
-			wrong("jobs.kinds", "%q is no kind; write group/Kind, such as batch/Job or argoproj.io/Workflow", kind)
+			errs.Add(diag.InField("jobs.kinds").Errorf("%q is no kind", kind).Curef("write group/Kind, such as batch/Job or argoproj.io/Workflow"))
 		}
 	}
-	return mistakes
+	return errs
 }
 
 func isNamespaceName(name string) bool { return len(validation.IsDNS1123Label(name)) == 0 }

@@ -1,4 +1,4 @@
-// Package config is pregen's settings, and the ways to write them: a Pregen, a
+// Package config is pregen's config, and its three forms: a Pregen, a
 // ConfigMap with dotted keys, and flags.
 package config
 
@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 )
 
@@ -39,20 +40,17 @@ type Jobs struct {
 	Salt        string   `json:"salt,omitempty" help:"text for every hash: change it to run all Jobs again"`
 }
 
-// Settings is a Config, and what is known of where it came from.
-type Settings struct {
-	Config
-	// Confined has the paths that a config object gave. Unlike those of flags,
-	// they may come from someone else's repository.
-	Confined []string
+// Allows reports whether the config, or an annotation on one of the objects, allows a code.
+func (c *Config) Allows(code diag.Code, by ...*object.Object) bool {
+	return slices.Contains(c.Allow, string(code)) || slices.ContainsFunc(by, func(o *object.Object) bool { return o.Allows(code) })
 }
 
 // Output returns the folder for new objects, as a clean slash path.
-func (s *Settings) Output() string { return path.Clean(cmp.Or(s.OutputDir, "generated")) }
+func (c *Config) Output() string { return path.Clean(cmp.Or(c.OutputDir, "generated")) }
 
 // Ignores reports whether a namespace, and what is in it, never triggers.
-func (s *Settings) Ignores(namespace string) bool {
-	ignored := s.IgnoreNamespaces
+func (c *Config) Ignores(namespace string) bool {
+	ignored := c.IgnoreNamespaces
 	if ignored == nil {
 		ignored = stockIgnored
 	}
@@ -62,12 +60,12 @@ func (s *Settings) Ignores(namespace string) bool {
 var stockIgnored = []string{"kube-system", "kube-public", "kube-node-lease", "kyverno"}
 
 // NamedKinds returns the kinds of jobs.kinds.
-func (s *Settings) NamedKinds() []object.Kind {
-	if s.Jobs.Kinds == nil {
+func (c *Config) NamedKinds() []object.Kind {
+	if c.Jobs.Kinds == nil {
 		return []object.Kind{object.Job}
 	}
-	kinds := make([]object.Kind, len(s.Jobs.Kinds))
-	for i, text := range s.Jobs.Kinds {
+	kinds := make([]object.Kind, len(c.Jobs.Kinds))
+	for i, text := range c.Jobs.Kinds {
 		kinds[i], _ = parseKind(text)
 	}
 	return kinds
@@ -86,10 +84,10 @@ func parseKind(text string) (kind object.Kind, valid bool) {
 // AssumedNamespaces returns the Namespaces of assumeNamespaces. An entry that
 // starts with a label belongs to the name before it, so a list may be split at
 // any comma.
-func (s *Settings) AssumedNamespaces() []*object.Object {
+func (c *Config) AssumedNamespaces() []*object.Object {
 	var namespaces []*object.Object
 	var labels map[string]any
-	for _, word := range object.Words(strings.Join(s.AssumeNamespaces, ",")) {
+	for _, word := range object.Words(strings.Join(c.AssumeNamespaces, ",")) {
 		if label, value, isLabel := strings.Cut(word, "="); isLabel && labels != nil {
 			labels[label] = value
 			continue

@@ -10,19 +10,20 @@ import (
 
 	"github.com/pregen-dev/pregen/generator/internal/config"
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/report"
 )
 
-func read(t *testing.T, text string) (*config.Settings, []string) {
+func read(t *testing.T, text string) (config.Config, []string) {
 	t.Helper()
 	var value map[string]any
 	require.NoError(t, yaml.Unmarshal([]byte(text), &value))
-	settings := &config.Settings{}
+	overrides, errs := config.Read(object.New(value, object.Origin{}), "dir")
+	var c config.Config
+	c.Override(overrides)
 	var lines []string
-	for _, problem := range settings.Read(object.New(value, object.Origin{}), "dir") {
-		lines = append(lines, report.Line(problem))
+	for _, err := range errs {
+		lines = append(lines, err.Line())
 	}
-	return settings, lines
+	return c, lines
 }
 
 func pregen(spec string) string {
@@ -40,14 +41,14 @@ func TestEveryFormGivesTheSameConfig(t *testing.T) {
 		configMap(`strict: true, ignoreNamespaces: "", policies: "a b\nc\n", jobs.salt: "7"`),
 		configMap(`strict: "yes", ignoreNamespaces: "", policies: "- a b\n- c\n", jobs.salt: "7"`),
 	} {
-		settings, problems := read(t, text)
-		assert.Empty(t, problems)
-		assert.Equal(t, want, settings.Config, text)
-		assert.False(t, settings.Ignores("kube-system"))
+		c, errs := read(t, text)
+		assert.Empty(t, errs)
+		assert.Equal(t, want, c, text)
+		assert.False(t, c.Ignores("kube-system"))
 	}
 }
 
-func TestMistakes(t *testing.T) {
+func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		pregen("jobs: {keepold: true}"):                  `spec.jobs.keepold: unknown key "keepold"; did you mean "keepOld"?`,
 		pregen("allow: ttl"):                             "spec.allow: is a string; write a list",
@@ -62,16 +63,16 @@ func TestMistakes(t *testing.T) {
 		"{apiVersion: pregen.dev/v2, kind: Pregen}":      "give a Pregen of pregen.dev/v1alpha1",
 		"{apiVersion: v1, kind: Secret, data: {k: abc}}": "is no config",
 	} {
-		_, problems := read(t, text)
-		if assert.Len(t, problems, 1, text) {
-			assert.Contains(t, problems[0], want)
+		_, errs := read(t, text)
+		if assert.Len(t, errs, 1, text) {
+			assert.Contains(t, errs[0], want)
 		}
 	}
 }
 
 func TestAssumedNamespaces(t *testing.T) {
 	for _, entries := range [][]string{{"a,x=1,y=", "b"}, {"a", "x=1", "y=", "b"}} {
-		namespaces := (&config.Settings{Config: config.Config{AssumeNamespaces: entries}}).AssumedNamespaces()
+		namespaces := (&config.Config{AssumeNamespaces: entries}).AssumedNamespaces()
 		require.Len(t, namespaces, 2)
 		assert.Equal(t, map[string]any{"name": "a", "labels": map[string]any{"x": "1", "y": ""}}, namespaces[0].Value["metadata"])
 		assert.Equal(t, "b", namespaces[1].ID.Name)

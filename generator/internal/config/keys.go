@@ -2,11 +2,12 @@ package config
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"unicode"
 )
 
-// Key is one setting of a Config.
+// Key is one key of a Config.
 type Key struct {
 	// Name is dotted: jobs.salt.
 	Name, Help string
@@ -14,7 +15,7 @@ type Key struct {
 	Value any
 }
 
-// Keys returns the settings of a Config, in the order of its fields.
+// Keys returns the keys of a Config, in the order of its fields.
 func Keys(c *Config) []Key { return keysOf(reflect.ValueOf(c).Elem(), "") }
 
 func keysOf(fields reflect.Value, prefix string) []Key {
@@ -42,13 +43,19 @@ func (k Key) Flag() string {
 	return flag.String()
 }
 
-// Override sets the keys that given selects to their values in another Config.
-// Allowed codes add up.
-func (s *Settings) Override(other Config, given func(Key) bool) {
-	other.Allow = append(other.Allow[:len(other.Allow):len(other.Allow)], s.Allow...)
-	own := Keys(&s.Config)
-	for i, key := range Keys(&other) {
-		if given(key) {
+// Overrides is the part of a config that an object or the flags set.
+type Overrides struct {
+	Config
+	// Keys has the names of the keys that are set.
+	Keys []string
+}
+
+// Override sets the overridden keys. Allowed codes add up.
+func (c *Config) Override(o Overrides) {
+	o.Allow = slices.Concat(o.Allow, c.Allow)
+	own := Keys(c)
+	for i, key := range Keys(&o.Config) {
+		if slices.Contains(o.Keys, key.Name) {
 			reflect.ValueOf(own[i].Value).Elem().Set(reflect.ValueOf(key.Value).Elem())
 		}
 	}

@@ -5,30 +5,25 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kptdev/krm-functions-sdk/go/fn"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/policy"
-	"github.com/pregen-dev/pregen/generator/internal/report"
-	"github.com/pregen-dev/pregen/generator/internal/strict"
+	"github.com/pregen-dev/pregen/generator/internal/object/decode"
 )
 
-// Read sets the keys that a Pregen or a ConfigMap has. A policy has none.
-// Paths in it are relative to dir.
-func (s *Settings) Read(o *object.Object, dir string) fn.Results {
-	var read Config
-	var mistakes []strict.Mistake
-	var given func(Key) bool
-	section := "spec"
+// Read returns the keys that a Pregen or a ConfigMap sets. A policy sets none.
+// The paths in it are made relative to dir.
+func Read(o *object.Object, dir string) (Overrides, diag.List) {
+	var read Overrides
+	var errs diag.List
+	section, pathOf := "spec", func(key string) []string { return strings.Split(key, ".") }
 	switch {
-	case policy.IsPolicy(o.ID.Kind):
-		return nil
+	case o.ID.Kind.IsPolicy():
+		return read, nil
 	case o.ID.Kind == object.ConfigMap:
-		section = "data"
-		data := object.Map(o.Value, section)
-		mistakes = readDotted(data, &read)
-		given = func(key Key) bool { return data[key.Name] != nil }
+		section, pathOf = "data", func(key string) []string { return []string{key} }
+		errs = readDotted(object.Map(o.Value, section), &read.Config)
 	case o.ID.Kind == object.Config && o.APIVersion() == APIVersion:
 		var pregen struct {
 			APIVersion string `json:"apiVersion"`
@@ -36,60 +31,58 @@ func (s *Settings) Read(o *object.Object, dir string) fn.Results {
 			Metadata   any    `json:"metadata"`
 			Spec       Config `json:"spec"`
 		}
-		mistakes = strict.Decode(o.Value, &pregen, "")
-		read = pregen.Spec
-		given = func(key Key) bool { return object.Get(o.Value[section], strings.Split(key.Name, ".")...) != nil }
+		errs = decode.Strict(o.Value, &pregen, "")
+		read.Config = pregen.Spec
 	default:
-		return fn.Results{report.Errorf(o, "kind", "a %s of %s is no config; give a Pregen of %s, a ConfigMap, or a Kyverno policy", o.ID.Kind.Name, o.APIVersion(), APIVersion)}
+		return read, diag.List{o.Place("kind").Errorf("a %s of %s is no config", o.ID.Kind.Name, o.APIVersion()).
+			Curef("give a Pregen of %s, a ConfigMap, or a Kyverno policy", APIVersion)}
 	}
-
-	var problems fn.Results
-	for _, mistake := range mistakes {
-		problems = append(problems, report.Errorf(o, mistake.Field, "%s", mistake.Message))
+	for _, err := range Check(read.Config) {
+		errs.Add(err.At(diag.InField(section + "." + err.Place.Field)))
 	}
-	for _, mistake := range Check(read) {
-		problems = append(problems, report.Errorf(o, section+"."+mistake.Field, "%s", mistake.Message))
+	for _, key := range Keys(&read.Config) {
+		if object.Get(o.Value[section], pathOf(key.Name)...) != nil {
+			read.Keys = append(read.Keys, key.Name)
+		}
 	}
 	for _, paths := range [][]string{read.Sources, read.Policies, read.Triggers, read.Context} {
 		for i, path := range paths {
 			if !filepath.IsAbs(path) {
 				paths[i] = filepath.Join(dir, path)
 			}
-			s.Confined = append(s.Confined, paths[i])
 		}
 	}
-	s.Override(read, given)
-	return problems
+	return read, o.Locate(errs)
 }
 
-func readDotted(data map[string]any, into *Config) []strict.Mistake {
+func readDotted(data map[string]any, into *Config) diag.List {
 	keys := Keys(into)
 	names := make([]string, len(keys))
 	for i, key := range keys {
 		names[i] = key.Name
 	}
-	var mistakes []strict.Mistake
+	var errs diag.List
 	for _, name := range object.SortedKeys(data) {
 		field, value := "data."+name, data[name]
 		at := slices.Index(names, name)
 		if at < 0 {
-			mistakes = append(mistakes, strict.Mistake{Field: field, Message: "unknown key \"" + name + "\"; " + suggestKey(name, names)})
+			errs.Add(diag.InField(field).Errorf("unknown key %q", name).Suggest(withGroup(name, names), names))
 			continue
 		}
 		if _, wantsList := keys[at].Value.(*[]string); wantsList && object.List(value) == nil {
 			value = splitList(object.Text(value))
 		}
-		mistakes = append(mistakes, strict.Decode(value, keys[at].Value, field)...)
+		errs = append(errs, decode.Strict(value, keys[at].Value, field)...)
 	}
-	return mistakes
+	return errs
 }
 
-// suggestKey also finds a key that lacks its group: salt for jobs.salt.
-func suggestKey(name string, names []string) string {
+// withGroup completes a key that lacks its group: salt for jobs.salt.
+func withGroup(name string, names []string) string {
 	if grouped := "jobs." + name; slices.Contains(names, grouped) {
-		name = grouped
+		return grouped
 	}
-	return report.Suggest(name, names)
+	return name
 }
 
 // splitList reads a list from a ConfigMap's string: as YAML, or parted by commas or lines.

@@ -13,8 +13,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/pregen-dev/pregen/generator/internal/config"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/report"
 )
 
 var update = flag.Bool("update", false, "rewrite the JSON Schema")
@@ -38,7 +38,7 @@ func TestTheSchemaFollowsTheGoType(t *testing.T) {
 			property["type"], property["items"] = "array", schema{"type": "string"}
 		}
 		if key.Name == "allow" {
-			property["items"] = schema{"enum": report.Codes()}
+			property["items"] = schema{"enum": diag.Codes()}
 		}
 		if group, name, nested := strings.Cut(key.Name, "."); nested {
 			spec[group] = closed(object.With(object.Map(spec, group, "properties"), property, name))
@@ -69,8 +69,8 @@ func TestTheSchemaAgreesWithPregen(t *testing.T) {
 	} {
 		var value any
 		require.NoError(t, yaml.Unmarshal([]byte(pregen(spec)), &value))
-		_, problems := read(t, pregen(spec))
+		_, errs := read(t, pregen(spec))
 		assert.Equal(t, valid, compiled.Validate(value) == nil, spec)
-		assert.Equal(t, valid, len(problems) == 0, spec)
+		assert.Equal(t, valid, len(errs) == 0, spec)
 	}
 }

@@ -4,36 +4,32 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/kptdev/krm-functions-sdk/go/fn"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	k8syaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/parallel"
-	"github.com/pregen-dev/pregen/generator/internal/report"
+	"github.com/pregen-dev/pregen/generator/internal/util/parallel"
 )
 
-// MaxInput is the limit on what one run reads, and so on what it may generate.
-const MaxInput = 128 << 20
-
 var (
-	errTooMuchInput = fmt.Errorf("the input passes the limit of %d MiB; render it in parts", MaxInput>>20)
-	utf8BOM         = []byte("\ufeff")
-	separator       = []byte("---")
+	utf8BOM   = []byte("\ufeff")
+	separator = []byte("---")
 )
 
 // File is a text of YAML or JSON documents.
 type File struct {
-	origin    object.Origin
-	data      []byte
-	json      bool
+	origin object.Origin
+	data   []byte
+	json   bool
+	// untyped is set if a document may lack its apiVersion or its kind.
+	untyped   bool
 	documents []*document
 	// tail is what follows the last document: a last separator, or blanks.
 	tail []byte
@@ -51,30 +47,51 @@ type document struct {
 	// slots has the node that each object was read from.
 	slots map[*yaml.Node]*object.Object
 	// list is set if the document is a ResourceList.
-	list     *ResourceList
-	problems fn.Results
+	list *ResourceList
+	errs diag.List
 }
 
 // Parse reads the documents of a file. Its objects get the origin, with their lines.
-func Parse(data []byte, origin object.Origin) (*File, fn.Results) {
-	f := &File{origin: origin, data: data}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+func Parse(data []byte, origin object.Origin) (*File, diag.List) {
+	return parse(&File{origin: origin, data: data})
+}
+
+// ParseUntyped is Parse for a tool's own file, in which apiVersion and kind are optional.
+func ParseUntyped(data []byte, origin object.Origin) (*File, diag.List) {
+	return parse(&File{origin: origin, data: data, untyped: true})
+}
+
+func parse(f *File) (*File, diag.List) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), f.data)
 	if err != nil {
-		return f, fn.Results{report.FileErrorf(origin.File, 0, "cannot be decoded: %v; save it as UTF-8", err)}
+		return f, diag.List{diag.InFile(f.origin.File, 0).Errorf("cannot be decoded: %v", err).Curef("save it as UTF-8")}
 	}
 	// A flow-style YAML document also starts with a brace.
 	if f.json = k8syaml.IsJSONBuffer(text) && utf8.Valid(text) && f.splitJSON(text); !f.json {
-		if problem := f.splitYAML(text); problem != nil {
-			return f, fn.Results{problem}
+		if failed := f.splitYAML(text); failed != nil {
+			return f, diag.List{failed}
 		}
 	}
 	parallel.Each(len(f.documents), func(i int) { f.read(f.documents[i]) })
 	f.keepLooseComments()
-	var problems fn.Results
+	var errs diag.List
 	for _, d := range f.documents {
-		problems = append(problems, d.problems...)
+		errs = append(errs, d.errs...)
 	}
-	return f, problems
+	return f, errs
+}
+
+// Data returns the bytes that the file was parsed from.
+func (f *File) Data() []byte { return f.data }
+
+// Value returns the plain value of the file's one document. It is nil if there are more.
+func (f *File) Value() any {
+	contents := f.contents()
+	if len(contents) != 1 {
+		return nil
+	}
+	value, _ := object.Open(contents[0].root).Value(contents[0].root)
+	return value
 }
 
 // Objects returns the file's Kubernetes objects, with lists unwrapped.
@@ -86,11 +103,17 @@ func (f *File) Objects() []*object.Object {
 	return objects
 }
 
-// Strays returns the lines at which documents start that are no Kubernetes objects.
-func (f *File) Strays() []int {
-	var lines []int
-	for _, d := range f.documents {
-		if d.root != nil && len(d.objects) == 0 && !isList(d.root) {
+// NonObjectLines returns the lines at which documents start that are no Kubernetes objects.
+func (f *File) NonObjectLines() []int {
+	return f.linesOf(func(d *document) bool { return len(d.objects) == 0 && !isList(d.root) })
+}
+
+// ListLines returns the lines at which Lists start.
+func (f *File) ListLines() []int { return f.linesOf(func(d *document) bool { return isList(d.root) }) }
+
+func (f *File) linesOf(selects func(*document) bool) (lines []int) {
+	for _, d := range f.contents() {
+		if selects(d) {
 			lines = append(lines, d.lineOf(d.root.Line))
 		}
 	}
@@ -111,7 +134,7 @@ func (f *File) contents() []*document {
 }
 
 // splitYAML pairs each document that the reader gives with its lines in the file.
-func (f *File) splitYAML(rest []byte) *fn.Result {
+func (f *File) splitYAML(rest []byte) *diag.Diagnostic {
 	// The reader loses a last line without a newline if it just fills its buffer.
 	var end io.Reader = strings.NewReader("\n")
 	if len(rest) == 0 || bytes.HasSuffix(rest, []byte("\n")) {
@@ -132,7 +155,8 @@ func (f *File) splitYAML(rest []byte) *fn.Result {
 			return nil
 		}
 		if err != nil {
-			return report.FileErrorf(f.origin.File, line+crowdedSeparator(rest), "a --- line has more than a comment on it; start the document on the next line")
+			return diag.InFile(f.origin.File, line+crowdedSeparator(rest)).Errorf("a --- line has more than a comment on it").
+				Curef("start the document on the next line")
 		}
 		leadLines := min(len(f.documents), 1)
 		if bytes.HasPrefix(text, separator) {
@@ -167,7 +191,7 @@ func (f *File) read(d *document) {
 	if !f.json {
 		var err error
 		if d.root, err = parseYAML(d.text); err != nil {
-			d.problems = fn.Results{f.syntaxError(d, err)}
+			d.errs = diag.List{f.syntaxError(d, err)}
 			return
 		}
 	}
@@ -182,7 +206,7 @@ func (f *File) read(d *document) {
 	if isList(d.root) {
 		// This refuses what is too deep, or contains itself, before it is unwrapped.
 		if _, err := reader.Value(d.root); err != nil {
-			d.problems = fn.Results{f.readError(d, err)}
+			d.errs = diag.List{f.readError(d, err)}
 			return
 		}
 	}

@@ -6,16 +6,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kptdev/krm-functions-sdk/go/fn"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/manifest"
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/report"
-	"github.com/pregen-dev/pregen/generator/internal/seeded"
+	"github.com/pregen-dev/pregen/generator/internal/testing/seeded"
 )
 
 const (
@@ -29,8 +28,8 @@ const (
 
 func parse(t *testing.T, text string) *manifest.File {
 	t.Helper()
-	file, problems := manifest.Parse([]byte(text), object.Origin{File: "f.yaml"})
-	require.Empty(t, problems)
+	file, errs := manifest.Parse([]byte(text), object.Origin{File: "f.yaml"})
+	require.Empty(t, errs)
 	return file
 }
 
@@ -105,9 +104,9 @@ func TestALastLineOfAnyLengthIsRead(t *testing.T) {
 }
 
 func TestJSONMustBeUTF8(t *testing.T) {
-	_, problems := manifest.Parse([]byte(strings.Replace(firstJSON, "ß", "\xdf", 1)), object.Origin{})
-	require.Len(t, problems, 1)
-	assert.Contains(t, problems[0].Message, "not UTF-8")
+	_, errs := manifest.Parse([]byte(strings.Replace(firstJSON, "ß", "\xdf", 1)), object.Origin{})
+	require.Len(t, errs, 1)
+	assert.Contains(t, errs[0].Message(), "not UTF-8")
 }
 
 func TestAnAliasOutlivesAnEditOfItsAnchor(t *testing.T) {
@@ -148,10 +147,10 @@ func TestMessagesNameTheLineAndTheCause(t *testing.T) {
 		"- {apiVersion: v1, kind: A, metadata: {}}\n": "a bare list of objects",
 		"&l {kind: List, items: [*l]}\n":              "limit",
 	} {
-		_, problems := manifest.Parse([]byte(first+"---\n"+tail), object.Origin{File: "f.yaml"})
-		if assert.Len(t, problems, 1, tail) {
-			assert.Contains(t, report.Line(problems[0]), want)
-			assert.NotContains(t, problems[0].Message, "sesame")
+		_, errs := manifest.Parse([]byte(first+"---\n"+tail), object.Origin{File: "f.yaml"})
+		if assert.Len(t, errs, 1, tail) {
+			assert.Contains(t, errs[0].Line(), want)
+			assert.NotContains(t, errs[0].Message(), "sesame")
 		}
 	}
 }
@@ -238,7 +237,7 @@ func TestItemsSurviveTheirNeighbours(t *testing.T) {
 			}
 		}
 		var written strings.Builder
-		require.NoError(rt, list.Write(&written, kept, fn.Results{fn.GeneralResult("done", fn.Info)}))
+		require.NoError(rt, list.Write(&written, kept, diag.List{diag.Place{}.Infof("done")}))
 		require.Equal(rt, want, values(parse(t, written.String())), written.String())
 		require.NotContains(rt, written.String(), ">")
 		if len(kept) == len(list.Items) {

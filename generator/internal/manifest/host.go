@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -16,9 +15,9 @@ import (
 
 // Host is what a ResourceList's annotations tell of the program that sent it.
 type Host struct {
-	// Kustomize is set in a kustomize build, and Package where items have
-	// paths otherwise: under kpt.
-	Kustomize, Package bool
+	// Kustomize is set in a kustomize build, and Kpt where items have
+	// paths otherwise.
+	Kustomize, Kpt bool
 	// Partial is set if kpt's selectors chose the items.
 	Partial bool
 	// Dir is the package's folder: "." if the host does not tell.
@@ -45,7 +44,7 @@ func (l *ResourceList) locate() {
 	}
 	// A generator's only item is its config, which has no id.
 	h.Kustomize = h.Kustomize || (len(l.Items) == 1 && l.Items[0].Annotation("config.kubernetes.io/function") != "" && !h.currentPaths && !h.legacyPaths)
-	h.Package = !h.Kustomize && (h.currentPaths || h.legacyPaths)
+	h.Kpt = !h.Kustomize && (h.currentPaths || h.legacyPaths)
 	for _, o := range all {
 		if dir := o.Annotation(object.PackageAnnotation); dir != "" && (h.Dir == "" || len(dir) < len(h.Dir)) {
 			h.Dir = dir
@@ -65,11 +64,11 @@ func (l *ResourceList) locate() {
 	}
 	h.Subpackages = slices.Sorted(maps.Keys(subpackages))
 	for _, o := range l.Items {
-		o.Origin.Nested = InAny(o.Origin.Path, h.Subpackages)
+		o.Origin.Nested = object.InFolders(o.Origin.Path, h.Subpackages...)
 	}
 	if config := l.FunctionConfig; config != nil && config.Origin.Path == "" {
 		config.Origin = object.Origin{File: "functionConfig"}
-		if i := slices.IndexFunc(l.Items, func(o *object.Object) bool { return o.ID == config.ID && !o.Origin.Nested }); i >= 0 && h.Package {
+		if i := slices.IndexFunc(l.Items, func(o *object.Object) bool { return o.ID == config.ID && !o.Origin.Nested }); i >= 0 && h.Kpt {
 			config.Origin = l.Items[i].Origin
 		}
 	}
@@ -78,7 +77,7 @@ func (l *ResourceList) locate() {
 func (h *Host) place(o *object.Object) {
 	file := cmp.Or(o.Annotation(object.PathAnnotation), o.Annotation(object.LegacyPathAnnotation))
 	switch {
-	case h.Package && file != "":
+	case h.Kpt && file != "":
 		file = path.Join(h.packageOf(o), filepath.ToSlash(file))
 		index, _ := strconv.Atoi(cmp.Or(o.Annotation(object.IndexAnnotation), o.Annotation(object.LegacyIndexAnnotation)))
 		o.Origin = object.Origin{File: file, Path: file, Index: index, Partial: h.Partial}
@@ -97,17 +96,9 @@ func (h *Host) packageOf(o *object.Object) string {
 	return filepath.ToSlash(dir)
 }
 
-// InAny reports whether a slash path lies in one of the folders.
-func InAny(file string, folders []string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool {
-		rest, found := strings.CutPrefix(file, folder)
-		return folder == "." || (found && strings.HasPrefix(rest, "/"))
-	})
-}
-
 // Node returns an item's YAML. A new one gets the annotations that tell the host its file.
 func (l *ResourceList) Node(o *object.Object) *yaml.Node {
-	if o.Source != nil || o.Origin.Path == "" || !l.Host.Package {
+	if o.Source != nil || o.Origin.Path == "" || !l.Host.Kpt {
 		return o.Node()
 	}
 	annotations := make(map[string]any, 8)

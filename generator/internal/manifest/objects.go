@@ -6,8 +6,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/report"
 )
 
 // isList reports whether a node is a List, or a typed one such as SecretList.
@@ -36,9 +36,7 @@ func itemsOf(list *yaml.Node) []*yaml.Node {
 func (f *File) readObjects(d *document, reader *object.Document, node *yaml.Node) {
 	origin := f.origin
 	origin.Line = d.lineOf(node.Line)
-	refuse := func(format string, args ...any) {
-		d.problems = append(d.problems, report.FileErrorf(origin.File, origin.Line, format, args...))
-	}
+	here := diag.InFile(origin.File, origin.Line)
 	if isList(node) && !hasMerge(node) {
 		for _, item := range itemsOf(node) {
 			f.readObjects(d, reader, item)
@@ -47,25 +45,25 @@ func (f *File) readObjects(d *document, reader *object.Document, node *yaml.Node
 	}
 	switch o, err := reader.Read(node, origin); {
 	case err != nil:
-		d.problems = append(d.problems, f.readError(d, err))
+		d.errs = append(d.errs, f.readError(d, err))
 	case o == nil && node != d.root && node.ShortTag() != yaml.NodeTagNull:
-		refuse("an item of a List is no map; write a Kubernetes object")
+		d.errs.Add(here.Errorf("an item of a List is no map").Curef("write a Kubernetes object"))
 	case o == nil:
 		if slices.ContainsFunc(node.Content, func(item *yaml.Node) bool {
 			return object.Field(item, "apiVersion") != nil && object.Field(item, "kind") != nil && object.Field(item, "metadata") != nil
 		}) {
-			refuse("a bare list of objects is nothing that Kubernetes reads; make it the items of a kind: List")
+			d.errs.Add(here.Errorf("a bare list of objects is nothing that Kubernetes reads").Curef("make it the items of a kind: List"))
 		}
 	case isList(node) || o.ID.Kind.Name == "List" || o.ID.Kind.Name == resourceListKind:
-		refuse(listNotSpeltOut)
+		d.errs.Add(errListNotSpeltOut.At(here))
 	case missingField(o) == "":
 		d.objects, d.slots[node] = append(d.objects, o), o
-	case node != d.root || looksLikeObject(o):
-		refuse("an object has no %s; add it, or correct its spelling", missingField(o))
+	case node != d.root || (looksLikeObject(o) && !f.untyped):
+		d.errs.Add(here.Errorf("an object has no %s", missingField(o)).Curef("add it, or correct its spelling"))
 	}
 }
 
-const listNotSpeltOut = "a list needs its own kind and a list of items, with no merge key (<<) beside them; write them out"
+var errListNotSpeltOut = diag.Errorf("a list needs its own kind and a list of items, with no merge key (<<) beside them").Curef("write them out")
 
 func hasMerge(node *yaml.Node) bool { return object.Field(node, "<<") != nil }
 
@@ -80,5 +78,5 @@ func missingField(o *object.Object) string {
 }
 
 func looksLikeObject(o *object.Object) bool {
-	return o.DisplayID().Name != "" && (o.APIVersion() != "" || o.ID.Kind.Name != "") && !isKustomization(o.Origin.File)
+	return o.DisplayID().Name != "" && (o.APIVersion() != "" || o.ID.Kind.Name != "")
 }

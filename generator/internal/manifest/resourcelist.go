@@ -4,13 +4,12 @@ import (
 	"io"
 	"slices"
 
-	"github.com/kptdev/krm-functions-sdk/go/fn"
 	"sigs.k8s.io/kustomize/kyaml/kio"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/parallel"
-	"github.com/pregen-dev/pregen/generator/internal/report"
+	"github.com/pregen-dev/pregen/generator/internal/util/parallel"
 )
 
 const resourceListKind = kio.ResourceListKind
@@ -40,25 +39,25 @@ func (f *File) ResourceList() *ResourceList {
 
 func (f *File) readResourceList(d *document, reader *object.Document) {
 	if items := object.Field(d.root, "items"); hasMerge(d.root) || (items != nil && items.Kind != yaml.SequenceNode && items.ShortTag() != yaml.NodeTagNull) {
-		d.problems = fn.Results{report.FileErrorf(f.origin.File, d.lineOf(d.root.Line), listNotSpeltOut)}
+		d.errs = diag.List{errListNotSpeltOut.At(f.place(d, d.root.Line))}
 		return
 	}
-	d.list, d.problems = readItems(reader, itemsOf(d.root), object.Field(d.root, "functionConfig"), func(line int) object.Origin {
+	d.list, d.errs = readItems(reader, itemsOf(d.root), object.Field(d.root, "functionConfig"), func(line int) object.Origin {
 		return object.Origin{File: f.origin.File, Line: d.lineOf(line)}
 	})
 	if misspelt := misspeltEnvelope(d.root); misspelt != nil {
-		d.problems = append(d.problems, report.FileErrorf(f.origin.File, d.lineOf(misspelt.Line),
-			"the ResourceList has an unknown or repeated key %q; %s", misspelt.Value, report.Suggest(misspelt.Value, envelopeKeys)))
+		d.errs = append(d.errs, f.place(d, misspelt.Line).Errorf("the ResourceList has an unknown or repeated key %q", misspelt.Value).
+			Suggest(misspelt.Value, envelopeKeys))
 	}
 	if results := object.Field(d.root, "results"); results != nil && results.Kind == yaml.SequenceNode {
 		if _, err := reader.Value(results); err != nil {
-			d.problems = append(d.problems, f.readError(d, err))
+			d.errs = append(d.errs, f.readError(d, err))
 		} else {
 			d.list.results = object.SelfContained(results).Content
 		}
 	}
 	d.objects = d.list.Items
-	if !f.json && len(d.problems) == 0 {
+	if !f.json && len(d.errs) == 0 {
 		d.list.texts = make(map[*object.Source][]byte, len(d.objects))
 		for i, text := range itemTexts(d.text, d.root) {
 			if source := d.objects[i].Source; text != nil && source.Verbatim() {
@@ -75,7 +74,7 @@ func misspeltEnvelope(root *yaml.Node) *yaml.Node {
 	var seen []string
 	for i := 0; i < len(root.Content); i += 2 {
 		key := root.Content[i]
-		if nearest := report.Nearest(key.Value, envelopeKeys); slices.Contains(seen, key.Value) || (nearest != "" && nearest != key.Value) {
+		if nearest := diag.Nearest(key.Value, envelopeKeys); slices.Contains(seen, key.Value) || (nearest != "" && nearest != key.Value) {
 			return key
 		}
 		seen = append(seen, key.Value)
@@ -84,7 +83,7 @@ func misspeltEnvelope(root *yaml.Node) *yaml.Node {
 }
 
 // NewResourceList reads items that another program has parsed. config may be nil.
-func NewResourceList(items []*yaml.Node, config *yaml.Node) (*ResourceList, fn.Results) {
+func NewResourceList(items []*yaml.Node, config *yaml.Node) (*ResourceList, diag.List) {
 	roots := slices.Clone(items)
 	if config != nil {
 		roots = append(roots, config)
@@ -92,23 +91,24 @@ func NewResourceList(items []*yaml.Node, config *yaml.Node) (*ResourceList, fn.R
 	return readItems(object.Open(roots...), items, config, func(int) object.Origin { return object.Origin{} })
 }
 
-func readItems(reader *object.Document, nodes []*yaml.Node, config *yaml.Node, originAt func(line int) object.Origin) (*ResourceList, fn.Results) {
+func readItems(reader *object.Document, nodes []*yaml.Node, config *yaml.Node, originAt func(line int) object.Origin) (*ResourceList, diag.List) {
 	list := &ResourceList{nodes: nodes}
 	if config != nil && config.ShortTag() != yaml.NodeTagNull && (config.Kind != yaml.MappingNode || len(config.Content) > 0) {
 		nodes = append(slices.Clip(nodes), config)
 	}
-	objects, problems := make([]*object.Object, len(nodes)), make(fn.Results, len(nodes))
+	objects, errs := make([]*object.Object, len(nodes)), make(diag.List, len(nodes))
 	parallel.Each(len(nodes), func(i int) {
 		origin := originAt(nodes[i].Line)
 		var err error
 		if objects[i], err = reader.Read(nodes[i], origin); err != nil {
-			problems[i] = itemError(nodes[i], originAt, err)
+			errs[i] = itemError(nodes[i], originAt, err)
 		} else if objects[i] == nil {
-			problems[i] = report.FileErrorf(origin.File, origin.Line, "an item or the functionConfig is no map; write a Kubernetes object")
+			errs[i] = diag.InFile(origin.File, origin.Line).Errorf("an item or the functionConfig is no map").
+				Curef("write a Kubernetes object")
 		}
 	})
-	if problems = slices.DeleteFunc(problems, func(r *fn.Result) bool { return r == nil }); len(problems) > 0 {
-		return list, problems
+	if errs = slices.DeleteFunc(errs, func(r *diag.Diagnostic) bool { return r == nil }); len(errs) > 0 {
+		return list, errs
 	}
 	list.Items = objects[:len(list.nodes)]
 	if len(objects) > len(list.nodes) {
@@ -119,19 +119,19 @@ func readItems(reader *object.Document, nodes []*yaml.Node, config *yaml.Node, o
 }
 
 // itemError names the item's own file if a host has said what that is.
-func itemError(item *yaml.Node, originAt func(line int) object.Origin, err error) *fn.Result {
+func itemError(item *yaml.Node, originAt func(line int) object.Origin, err error) *diag.Diagnostic {
 	metadata := object.Field(item, "metadata")
 	for _, key := range []string{object.PathAnnotation, object.LegacyPathAnnotation} {
 		if path := object.Field(object.Field(metadata, "annotations"), key); path != nil {
-			return report.FileErrorf(path.Value, 0, "%v", err)
+			return diag.From(err).At(diag.InFile(path.Value, 0))
 		}
 	}
-	origin := originAt(errorLine(err))
-	return report.FileErrorf(origin.File, origin.Line, "%v", err)
+	origin := originAt(diag.From(err).Place.Line)
+	return diag.From(err).At(diag.InFile(origin.File, origin.Line))
 }
 
 // Write writes the list with other items.
-func (l *ResourceList) Write(w io.Writer, items []*object.Object, results fn.Results) error {
+func (l *ResourceList) Write(w io.Writer, items []*object.Object, diagnostics diag.List) error {
 	parts := slices.Collect(slices.Chunk(items, 64))
 	return l.write(w, len(parts), func(i int) ([]byte, error) {
 		var part itemEncoder
@@ -146,56 +146,48 @@ func (l *ResourceList) Write(w io.Writer, items []*object.Object, results fn.Res
 			}
 		}
 		return part.finish()
-	}, results)
+	}, diagnostics)
 }
 
 // WriteUnchanged writes the list with the items that it came with, for a run that failed.
-func (l *ResourceList) WriteUnchanged(w io.Writer, results fn.Results) error {
+func (l *ResourceList) WriteUnchanged(w io.Writer, diagnostics diag.List) error {
 	return l.write(w, len(l.nodes), func(i int) ([]byte, error) {
 		var part itemEncoder
 		part.add(l.nodes[i])
 		return part.finish()
-	}, results)
+	}, diagnostics)
 }
 
-func (l *ResourceList) write(w io.Writer, count int, item func(i int) ([]byte, error), results fn.Results) error {
+func (l *ResourceList) write(w io.Writer, count int, item func(i int) ([]byte, error), diagnostics diag.List) error {
 	head := "apiVersion: " + kio.ResourceListAPIVersion + "\nkind: " + resourceListKind + "\nitems:\n"
 	if count == 0 {
 		head = head[:len(head)-1] + " []\n"
 	}
-	tail, err := l.tail(results)
+	tail, err := l.tail(diagnostics)
 	if err != nil {
 		return err
 	}
 	return writeParts(w, []byte(head), count, item, nil, tail)
 }
 
-func (l *ResourceList) tail(results fn.Results) ([]byte, error) {
+func (l *ResourceList) tail(diagnostics diag.List) ([]byte, error) {
 	tail := &yaml.Node{Kind: yaml.MappingNode}
 	if l.FunctionConfig != nil {
 		tail.Content = append(tail.Content, object.Build("functionConfig"), l.FunctionConfig.Node())
 	}
-	if len(l.results)+len(results) > 0 {
+	if len(l.results)+len(diagnostics) > 0 {
 		all := &yaml.Node{Kind: yaml.SequenceNode, Content: slices.Clone(l.results)}
-		var told []string
+		var messages []string
 		for _, earlier := range l.results {
 			if message := object.Field(earlier, "message"); message != nil {
-				told = append(told, message.Value)
+				messages = append(messages, message.Value)
 			}
 		}
-		all.Content = append(all.Content, parallel.Map(report.Untold(results, told), resultNode)...)
+		all.Content = append(all.Content, parallel.Map(Results(diagnostics, messages), resultNode)...)
 		tail.Content = append(tail.Content, object.Build("results"), all)
 	}
 	if len(tail.Content) == 0 {
 		return nil, nil
 	}
 	return encode(tail, yaml.CompactSequenceStyle)
-}
-
-func resultNode(result *fn.Result) *yaml.Node {
-	node := &yaml.Node{}
-	if node.Encode(result) != nil {
-		return object.Build(map[string]any{"message": result.Message, "severity": string(result.Severity)})
-	}
-	return node
 }

@@ -2,11 +2,12 @@ package manifest
 
 import (
 	"bytes"
-	"errors"
 	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/manifest/yamledit"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 )
 
@@ -25,7 +26,8 @@ func NewEdits(before, after []*object.Object) Edits {
 	return edits
 }
 
-func (e Edits) touch(objects []*object.Object) bool {
+// Touch reports whether one of the objects is edited.
+func (e Edits) Touch(objects []*object.Object) bool {
 	return slices.ContainsFunc(objects, func(o *object.Object) bool {
 		_, edited := e[o.Source]
 		return edited
@@ -54,7 +56,7 @@ func (f *File) Rewrite(edits Edits, added []*object.Object) ([]byte, error) {
 		text = append(text, raw...)
 	}
 	for _, o := range added {
-		raw, err := f.syntax(nil).encode(o.Node())
+		raw, err := f.format(nil).Encode(o.Node())
 		if err != nil {
 			return nil, err
 		}
@@ -82,11 +84,17 @@ func (f *File) joint(text []byte) []byte {
 	return joint
 }
 
-func (f *File) syntax(like []byte) syntax {
+func (f *File) format(like []byte) yamledit.Format {
 	if f.json {
-		return jsonSyntax
+		return yamledit.Format{Encode: encodeJSON, Parse: parseJSON}
 	}
-	return yamlSyntax(like)
+	return yamlFormat(like)
+}
+
+// yamlFormat indents lists as a text does.
+func yamlFormat(like []byte) yamledit.Format {
+	style := yaml.SequenceIndentStyle(yaml.DeriveSeqIndentStyle(string(like)))
+	return yamledit.Format{Encode: func(node *yaml.Node) ([]byte, error) { return encode(node, style) }, Parse: parseYAML}
 }
 
 func (f *File) withLineEnds(text, like []byte) []byte {
@@ -98,19 +106,22 @@ func (f *File) withLineEnds(text, like []byte) []byte {
 
 // rewriteDocument returns a document's text, or nil if its object was removed.
 func (f *File) rewriteDocument(d *document, edits Edits) ([]byte, error) {
-	if !edits.touch(d.objects) {
+	if !edits.Touch(d.objects) {
 		return d.raw, nil
 	}
 	if d.list != nil {
-		return nil, errors.New("holds a ResourceList, which cannot be edited in place; pipe it through pregen instead")
+		return nil, diag.Errorf("holds a ResourceList, which cannot be edited in place").Curef("pipe it through pregen instead")
 	}
 	now := d.edited(d.root, edits)
 	if now == nil {
 		return nil, nil
 	}
-	anew := d.slots[d.root] != nil && edits[d.slots[d.root].Source].Rebuilt()
-	text, err := f.syntax(d.text).rewrite(d.text, d.root, now, anew)
-	if !f.json && !anew && !bytes.HasSuffix(d.raw, []byte("\n")) && endsAlike(text, d.text) {
+	if o := d.slots[d.root]; o != nil && edits[o.Source].Rebuilt() {
+		text, err := f.format(d.text).Encode(now)
+		return f.withLineEnds(text, d.raw), err
+	}
+	text, err := f.format(d.text).Patch(d.text, d.root, now)
+	if !f.json && !bytes.HasSuffix(d.raw, []byte("\n")) && endsAlike(text, d.text) {
 		text = bytes.TrimSuffix(text, []byte("\n"))
 	}
 	return f.withLineEnds(text, d.raw), err

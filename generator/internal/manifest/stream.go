@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/parallel"
+	"github.com/pregen-dev/pregen/generator/internal/util/parallel"
 )
 
 // WriteStream writes objects as plain YAML documents.
@@ -28,8 +28,10 @@ func documentText(o *object.Object) (text []byte, err error) {
 		block := *o.Node()
 		block.Style = 0
 		text, err = encode(&block, yaml.CompactSequenceStyle)
+	case o.Rebuilt():
+		text, err = yamlFormat(source.Text).Encode(o.Node())
 	case o.Changed():
-		text, err = yamlSyntax(source.Text).rewrite(source.Text, source.Node(), o.Node(), o.Rebuilt())
+		text, err = yamlFormat(source.Text).Patch(source.Text, source.Node(), o.Node())
 	default:
 		text = source.Text
 	}

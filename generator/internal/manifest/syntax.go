@@ -2,15 +2,12 @@ package manifest
 
 import (
 	"bytes"
-	"errors"
 	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/kptdev/krm-functions-sdk/go/fn"
-
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/report"
 )
 
 var libraryError = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?(.*)`)
@@ -18,51 +15,53 @@ var libraryError = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?(.*)`)
 // causes are the usual reasons why YAML does not parse, for which the
 // library's own words are of little help.
 var causes = []struct {
-	line    *regexp.Regexp
-	message string
+	line *regexp.Regexp
+	err  *diag.Diagnostic
 }{
-	{regexp.MustCompile("^ {0,3}(```|~~~)"), "a Markdown code fence was pasted with the YAML; delete the line"},
-	{regexp.MustCompile(`^ *\t\s*[^\s#]`), "a tab is used for indentation, which YAML forbids; indent with spaces"},
-	{regexp.MustCompile(`^[ -]*(?:[\w./-]+:)?\x{a0}`), object.ErrNoBreakSpace.Error()},
-	{regexp.MustCompile(`^(<{7}|>{7}) `), "a merge conflict is unresolved; resolve it"},
-	{regexp.MustCompile(`^[ -]*(?:[\w./-]+: +)?\{\{`), "{{ starts a value that is not quoted; quote a Kyverno variable, or render the template first"},
-	{regexp.MustCompile(`^%(YAML|TAG) `), "a directive is nothing that Kubernetes reads; delete the line"},
-	{regexp.MustCompile(`\x00`), "the text has zero bytes, as UTF-16 without a byte-order mark does; save it as UTF-8"},
+	{regexp.MustCompile("^ {0,3}(```|~~~)"), diag.Errorf("a Markdown code fence was pasted with the YAML").Curef("delete the line")},
+	{regexp.MustCompile(`^ *\t\s*[^\s#]`), diag.Errorf("a tab is used for indentation, which YAML forbids").Curef("indent with spaces")},
+	{regexp.MustCompile(`^[ -]*(?:[\w./-]+:)?\x{a0}`), object.ErrNoBreakSpace},
+	{regexp.MustCompile(`^(<{7}|>{7}) `), diag.Errorf("a merge conflict is unresolved").Curef("resolve it")},
+	{regexp.MustCompile(`^[ -]*(?:[\w./-]+: +)?\{\{`), diag.Errorf("{{ starts a value that is not quoted").Curef("quote a Kyverno variable, or render the template first")},
+	{regexp.MustCompile(`^%(YAML|TAG) `), diag.Errorf("a directive is nothing that Kubernetes reads").Curef("delete the line")},
+	{regexp.MustCompile(`\x00`), diag.Errorf("the text has zero bytes, as UTF-16 without a byte-order mark does").Curef("save it as UTF-8")},
 }
 
 // syntaxError words a parser's error. It never quotes the text, which may be a Secret's.
-func (f *File) syntaxError(d *document, err error) *fn.Result {
+func (f *File) syntaxError(d *document, err error) *diag.Diagnostic {
 	parts := libraryError.FindStringSubmatch(err.Error())
 	near, _ := strconv.Atoi(parts[1])
-	if line, cause := findCause(d.text, near); cause != "" {
-		return report.FileErrorf(f.origin.File, d.lineOf(line), "%s", cause)
+	if line, cause := findCause(d.text, near); cause != nil {
+		return cause.At(f.place(d, line))
 	}
 	switch message := parts[2]; {
 	case strings.HasPrefix(message, "unknown anchor"):
-		return report.FileErrorf(f.origin.File, d.lineOf(near), "an alias in this document has no anchor before it; define the anchor, or quote a value that starts with *")
+		return f.place(d, near).Errorf("an alias in this document has no anchor before it").
+			Curef("define the anchor, or quote a value that starts with *")
 	case strings.Contains(message, "UTF-8") || strings.Contains(message, "Unicode"):
-		return report.FileErrorf(f.origin.File, d.lineOf(firstInvalidLine(d.text)), "the text is not UTF-8; save the file as UTF-8")
+		return f.place(d, firstInvalidLine(d.text)).Errorf("the text is not UTF-8").Curef("save the file as UTF-8")
 	case strings.Contains(message, "exceeded max depth"):
-		return report.FileErrorf(f.origin.File, d.lineOf(near), "%v", object.ErrTooDeep)
+		return object.ErrTooDeep.At(f.place(d, near))
 	default:
-		return report.FileErrorf(f.origin.File, d.lineOf(near), "is not valid YAML: %s; correct the text at or just below this line", message)
+		return f.place(d, near).Errorf("is not valid YAML: %s", message).
+			Curef("correct the text at or just below this line")
 	}
 }
 
 // findCause looks for a known cause around the line where parsing stopped, or
 // in the whole text if that is not known.
-func findCause(text []byte, near int) (line int, cause string) {
+func findCause(text []byte, near int) (line int, cause *diag.Diagnostic) {
 	for content := range bytes.Lines(text) {
 		if line++; near > 0 && (line < near-1 || line > near+2) {
 			continue
 		}
 		for _, c := range causes {
 			if c.line.Match(content) {
-				return line, c.message
+				return line, c.err
 			}
 		}
 	}
-	return 0, ""
+	return 0, nil
 }
 
 func firstInvalidLine(text []byte) int {
@@ -89,13 +88,12 @@ func firstLine(text []byte, test func(line []byte) bool) int {
 	return 0
 }
 
-func (f *File) readError(d *document, err error) *fn.Result {
-	return report.FileErrorf(f.origin.File, d.lineOf(errorLine(err)), "%v", err)
+func (f *File) readError(d *document, err error) *diag.Diagnostic {
+	failed := diag.From(err)
+	return failed.At(f.place(d, failed.Place.Line))
 }
 
-func errorLine(err error) int {
-	if at, known := errors.AsType[*object.ReadError](err); known {
-		return at.Line
-	}
-	return 0
+// place returns the place in the file of a line of one of its documents.
+func (f *File) place(d *document, line int) diag.Place {
+	return diag.InFile(f.origin.File, d.lineOf(line))
 }

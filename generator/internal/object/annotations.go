@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 )
 
 // What pregen writes on objects. These are stored formats.
@@ -124,6 +126,21 @@ func (o *Object) Tooling() bool {
 // inventory is not: it only records that.
 func (o *Object) Applied() bool {
 	return !o.Local() && !o.Tooling() && o.ID.Kind.Group != Kptfile.Group
+}
+
+// Allows reports whether the object's annotation allows a code. A nil object allows none.
+func (o *Object) Allows(code diag.Code) bool {
+	return o != nil && slices.Contains(Words(o.Annotation(AllowAnnotation)), string(code))
+}
+
+// Allow returns a diagnostic, marked as allowed if one of the objects allows its code.
+func Allow(d *diag.Diagnostic, by ...*Object) *diag.Diagnostic {
+	if d.Code == "" || !slices.ContainsFunc(by, func(o *Object) bool { return o.Allows(d.Code) }) {
+		return d
+	}
+	allowed := *d
+	allowed.Allowed = true
+	return &allowed
 }
 
 // Skipped reports whether the user has told pregen to leave the object alone.

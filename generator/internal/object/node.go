@@ -116,9 +116,9 @@ func steadyBlockStyle(node *yaml.Node) yaml.Style {
 	return node.Style
 }
 
-// Line returns the line of a field such as spec.rules[0].name, or of the
+// line returns the line of a field such as spec.rules[0].name, or of the
 // nearest field around it that exists. It is 0 where lines are not known.
-func (o *Object) Line(field string) int {
+func (o *Object) line(field string) int {
 	if o.Origin.Line == 0 || o.Source == nil {
 		return o.Origin.Line
 	}

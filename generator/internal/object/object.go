@@ -3,39 +3,10 @@ package object
 import (
 	"fmt"
 	"maps"
+
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
-
-// Role says what part an object plays in a run.
-type Role uint8
-
-// The roles. All can be looked up.
-const (
-	// Item runs, triggers and comes out.
-	Item Role = iota
-	// FromPolicies runs if it is a policy, and does not come out.
-	FromPolicies
-	// FromTriggers triggers, and does not come out.
-	FromTriggers
-	// FromContext is only looked up.
-	FromContext
-	// FromFunctionConfig is a policy given as the functionConfig, and not as an item.
-	FromFunctionConfig
-)
-
-// Origin says where an object came from.
-type Origin struct {
-	// File names the file in messages; Line is 0 where it is not known.
-	File string
-	Line int
-	// Path and Index place the object in its package. Path is "" in a stream.
-	Path  string
-	Index int
-	// Nested is set for what lies in a kpt subpackage.
-	Nested bool
-	// Partial is set where the rest of the object's package may be out of sight.
-	Partial bool
-	Role    Role
-}
 
 // Object is a Kubernetes object. It is immutable, so goroutines share it freely.
 type Object struct {
@@ -79,8 +50,8 @@ func (o *Object) DisplayID() ID {
 // Changed reports whether the object differs from its source, or has none.
 func (o *Object) Changed() bool { return o.change != unchanged }
 
-// At returns the object with another origin.
-func (o *Object) At(origin Origin) *Object {
+// WithOrigin returns the object with another origin.
+func (o *Object) WithOrigin(origin Origin) *Object {
 	moved := *o
 	moved.Origin = origin
 	return &moved
@@ -116,15 +87,25 @@ func (o *Object) Replace(value map[string]any) *Object {
 	return &next
 }
 
+// Place returns the place of a field of the object, or with "" of all of it.
+func (o *Object) Place(field string) diag.Place {
+	id := o.DisplayID()
+	return diag.Place{File: o.Origin.File, Line: o.line(field), Field: field, Object: diag.ObjectRef{
+		APIVersion: o.APIVersion(), Kind: id.Kind.Name, Namespace: id.Namespace, Name: id.Name, Line: o.Origin.Line, Index: o.Origin.Index,
+	}}
+}
+
+// Locate returns diagnostics that have only a field, placed in the object.
+func (o *Object) Locate(diagnostics diag.List) diag.List {
+	return lists.Map(diagnostics, func(d *diag.Diagnostic) *diag.Diagnostic { return d.At(o.Place(d.Place.Field)) })
+}
+
 // Describe names the object and its place, for a message about another one.
 func (o *Object) Describe() string {
-	switch {
-	case o.Origin.Line > 0:
-		return fmt.Sprintf("%s (%s:%d)", o.DisplayID(), o.Origin.File, o.Origin.Line)
-	case o.Origin.File != "":
-		return fmt.Sprintf("%s (%s)", o.DisplayID(), o.Origin.File)
+	if o.Origin.File == "" {
+		return o.DisplayID().String()
 	}
-	return o.DisplayID().String()
+	return fmt.Sprintf("%s (%s)", o.DisplayID(), o.Place("").Location())
 }
 
 // Rebuilt reports whether the object is written anew, with nothing of its source's layout.

@@ -15,7 +15,7 @@ import (
 	kubeyaml "sigs.k8s.io/yaml"
 
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/seeded"
+	"github.com/pregen-dev/pregen/generator/internal/testing/seeded"
 )
 
 type fields = map[string]any
@@ -263,11 +263,11 @@ func TestGlobAgreesWithRegexp(t *testing.T) {
 func TestLine(t *testing.T) {
 	o := read(t, "# one\nspec:\n  rules:\n  - name: a\n  - name: b\n    a.b/c: x\n")
 	for field, line := range map[string]int{"": 2, "spec.rules[1]": 5, "spec.rules[1].a.b/c": 6, "spec.rules[0].missing": 4, "spec.rules[9]": 3} {
-		assert.Equal(t, line, o.Line(field), field)
+		assert.Equal(t, line, o.Place(field).Line, field)
 	}
 }
 
-func TestNameFault(t *testing.T) {
+func TestBrokenNameRule(t *testing.T) {
 	role, service := object.Kind{Group: "rbac.authorization.k8s.io", Name: "Role"}, object.Kind{Name: "Service"}
 	for _, c := range []struct {
 		kind  object.Kind
@@ -278,6 +278,6 @@ func TestNameFault(t *testing.T) {
 		{object.Namespace, "a.b", false}, {service, "1st", false}, {role, "system:Any thing", true}, {role, "a/b", false},
 		{object.Job, strings.Repeat("a", 64), false},
 	} {
-		assert.Equal(t, c.valid, object.NameFault(c.kind, c.name) == "", "%s %s", c.kind, c.name)
+		assert.Equal(t, c.valid, object.BrokenNameRule(c.kind, c.name) == "", "%s %s", c.kind, c.name)
 	}
 }

@@ -1,11 +1,11 @@
 package object
 
 import (
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 )
 
 // Limits on any one document or value.
@@ -16,13 +16,13 @@ const (
 	maxAliasBytes = 64 << 20
 )
 
-// The refusals for passing a limit.
+// The errors for passing a limit.
 var (
-	ErrTooDeep  = fmt.Errorf("nesting passes the limit of %d levels; flatten the value", MaxDepth)
-	ErrTooLarge = fmt.Errorf("a value passes the limit of %d MiB; make it smaller", MaxValueSize>>20)
+	ErrTooDeep  = diag.Errorf("nesting passes the limit of %d levels", MaxDepth).Curef("flatten the value")
+	ErrTooLarge = diag.Errorf("a value passes the limit of %d MiB", MaxValueSize>>20).Curef("make it smaller")
 )
 
-var errNoText = errors.New("a value holds bytes that are no UTF-8 text; keep it base64-encoded")
+var errNoText = diag.Errorf("a value holds bytes that are no UTF-8 text").Curef("keep it base64-encoded")
 
 // Plain returns a deep copy, as a plain value, of what an expression computed,
 // and roughly its size in bytes. It refuses what JSON cannot hold or what
@@ -51,7 +51,7 @@ func copyPlain(value any, depth int, size *int) (any, error) {
 		return value, nil
 	case float64:
 		if math.IsNaN(v) || math.IsInf(v, 0) {
-			return nil, errors.New("a number is infinite or undefined; check the arithmetic")
+			return nil, diag.Errorf("a number is infinite or undefined").Curef("check the arithmetic")
 		}
 		return Number(v), nil
 	case []any:
@@ -64,7 +64,7 @@ func copyPlain(value any, depth int, size *int) (any, error) {
 		return items, nil
 	case map[string]any:
 		fields := make(map[string]any, len(v))
-		// In order, so that of two faults the same one is told each time.
+		// In order, so that of two errors the same one is told each time.
 		keys := make([]string, 0, 8)
 		for key := range v {
 			keys = append(keys, key)
@@ -80,5 +80,5 @@ func copyPlain(value any, depth int, size *int) (any, error) {
 		}
 		return fields, nil
 	}
-	return nil, fmt.Errorf("a value of type %T has no JSON form; convert it to a string", value)
+	return nil, diag.Errorf("a value of type %T has no JSON form", value).Curef("convert it to a string")
 }

@@ -1,8 +1,6 @@
 package object
 
 import (
-	"errors"
-	"fmt"
 	"math"
 	"regexp"
 	"strconv"
@@ -10,6 +8,8 @@ import (
 	"sync/atomic"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 )
 
 // Source is the YAML of one object.
@@ -23,17 +23,8 @@ type Source struct {
 	Before, After []byte
 }
 
-// ReadError is a fault at a line of a document.
-type ReadError struct {
-	Line int
-	Err  error
-}
-
-func (e *ReadError) Error() string { return e.Err.Error() }
-func (e *ReadError) Unwrap() error { return e.Err }
-
 // Document reads plain values from one parsed YAML document. It is safe for
-// concurrent use.
+// concurrent use. Its errors are diagnostics that have a line of the document.
 type Document struct {
 	// aliasBudget is how much more the document's aliases may expand to.
 	aliasBudget atomic.Int64
@@ -80,6 +71,8 @@ func (d *Document) Read(node *yaml.Node, origin Origin) (*Object, error) {
 // it among the items of a list.
 func (s *Source) Verbatim() bool { return !s.respelt }
 
+func lineOf(node *yaml.Node) diag.Place { return diag.Place{Line: node.Line} }
+
 type walk struct {
 	document    *Document
 	hosted      hosted
@@ -90,10 +83,10 @@ type walk struct {
 
 func (w *walk) value(node *yaml.Node, depth int) (any, error) {
 	if depth > MaxDepth {
-		return nil, &ReadError{node.Line, ErrTooDeep}
+		return nil, ErrTooDeep.At(lineOf(node))
 	}
 	if w.inAlias && w.document.aliasBudget.Add(-int64(weight(node))) < 0 {
-		return nil, &ReadError{node.Line, fmt.Errorf("aliases pass the limit of expanding a document %d-fold, or by %d MiB; use fewer", maxAliasFold, maxAliasBytes>>20)}
+		return nil, lineOf(node).Errorf("aliases pass the limit of expanding a document %d-fold, or by %d MiB", maxAliasFold, maxAliasBytes>>20).Curef("use fewer")
 	}
 	switch node.Kind {
 	case yaml.DocumentNode:
@@ -132,17 +125,17 @@ func (w *walk) mapping(node *yaml.Node, depth int) (any, error) {
 			merges = append(merges, value)
 			continue
 		case resolve(key).Kind != yaml.ScalarNode:
-			return nil, &ReadError{key.Line, errors.New("a key is a map or a list; if this is a {{ }} variable, put the whole value in quotes")}
+			return nil, lineOf(key).Errorf("a key is a map or a list").Curef("if this is a {{ }} variable, put the whole value in quotes")
 		case w.inAlias && w.hosted.wrote(node, key, value):
 			continue
 		}
 		if isMisspaced(key) {
-			return nil, &ReadError{key.Line, ErrNoBreakSpace}
+			return nil, ErrNoBreakSpace.At(lineOf(key))
 		}
 		w.sawAlias = w.sawAlias || key.Kind == yaml.AliasNode
 		name := resolve(key).Value
 		if _, taken := fields[name]; taken {
-			return nil, &ReadError{key.Line, fmt.Errorf("duplicate key %q; remove one, or put a --- line between two objects", name)}
+			return nil, lineOf(key).Errorf("duplicate key %q", name).Curef("remove one, or put a --- line between two objects")
 		}
 		var err error
 		if fields[name], err = w.value(value, depth+1); err != nil {
@@ -169,7 +162,7 @@ func (w *walk) merge(fields map[string]any, node *yaml.Node, depth int) error {
 	for _, source := range sources {
 		more, isMap := source.(map[string]any)
 		if !isMap {
-			return &ReadError{node.Line, errors.New("a merge key (<<) takes a map or a list of maps; point it at one")}
+			return lineOf(node).Errorf("a merge key (<<) takes a map or a list of maps").Curef("point it at one")
 		}
 		for key, value := range more {
 			if _, taken := fields[key]; !taken {
@@ -182,10 +175,10 @@ func (w *walk) merge(fields map[string]any, node *yaml.Node, depth int) error {
 
 func scalar(node *yaml.Node) (any, error) {
 	if len(node.Value) > MaxValueSize {
-		return nil, &ReadError{node.Line, ErrTooLarge}
+		return nil, ErrTooLarge.At(lineOf(node))
 	}
 	if isMisspaced(node) {
-		return nil, &ReadError{node.Line, ErrNoBreakSpace}
+		return nil, ErrNoBreakSpace.At(lineOf(node))
 	}
 	tag := node.ShortTag()
 	switch tag {
@@ -202,7 +195,7 @@ func scalar(node *yaml.Node) (any, error) {
 	}
 	var decoded any
 	if node.Decode(&decoded) != nil {
-		return nil, &ReadError{node.Line, fmt.Errorf("a value does not fit its tag %s; remove the tag", tag)}
+		return nil, lineOf(node).Errorf("a value does not fit its tag %s", tag).Curef("remove the tag")
 	}
 	switch n := decoded.(type) {
 	case int:
@@ -220,7 +213,7 @@ func scalar(node *yaml.Node) (any, error) {
 
 // ErrNoBreakSpace is for YAML that was pasted from a web page. It often parses,
 // but not as its author meant.
-var ErrNoBreakSpace = errors.New("a no-break space (U+00A0) stands where YAML needs a plain one; replace it with a space, or quote the text")
+var ErrNoBreakSpace = diag.Errorf("a no-break space (U+00A0) stands where YAML needs a plain one").Curef("replace it with a space, or quote the text")
 
 var misspaced = regexp.MustCompile(`^(?:-?|(?:- )?[a-z][\w./-]*:)\x{a0}`)
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Get returns what lies at a path of map keys, or nil.
@@ -32,6 +33,18 @@ func List(value any, path ...string) []any {
 func String(value any, path ...string) string {
 	text, _ := Get(value, path...).(string)
 	return text
+}
+
+// AtField returns what lies at a field such as spec.rules[0].exclude, or nil.
+func AtField(value any, field string) any {
+	for step := range strings.FieldsFuncSeq(field, func(r rune) bool { return strings.ContainsRune(".[]", r) }) {
+		if index, err := strconv.Atoi(step); err == nil && index < len(List(value)) {
+			value = List(value)[index]
+		} else {
+			value = Get(value, step)
+		}
+	}
+	return value
 }
 
 // Text spells a string, number or boolean, and is "" for anything else.

@@ -12,7 +12,7 @@ func (r *Request) Admission() map[string]any {
 	return map[string]any{
 		"operation": Operation, "dryRun": false, "oldObject": nil,
 		// The API server counts a Namespace as lying in itself.
-		"name": trigger.ID.Name, "namespace": trigger.Home(),
+		"name": trigger.ID.Name, "namespace": trigger.RequestNamespace(),
 		"kind": kind, "requestKind": kind,
 		"resource": resource, "requestResource": resource,
 		"subResource": "", "requestSubResource": "",

@@ -8,9 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/report"
-	"github.com/pregen-dev/pregen/generator/internal/strict"
 )
 
 // Selector is a Kubernetes label selector, as a policy writes it.
@@ -31,9 +30,9 @@ var selectorOperators = map[string]selection.Operator{
 }
 
 // Exact returns the selector as Kubernetes reads it, without globs. The fields
-// of the mistakes start below the selector.
-func (s Selector) Exact() (labels.Selector, []strict.Mistake) {
-	var mistakes []strict.Mistake
+// of the errors start below the selector.
+func (s Selector) Exact() (labels.Selector, diag.List) {
+	var errs diag.List
 	selector := labels.NewSelector()
 	add := func(field, key string, operator selection.Operator, values ...string) {
 		judged := slices.Clone(values)
@@ -44,7 +43,7 @@ func (s Selector) Exact() (labels.Selector, []strict.Mistake) {
 			}
 		}
 		if _, err := labels.NewRequirement(key, operator, judged); err != nil {
-			mistakes = append(mistakes, strict.Mistake{Field: field, Message: fmt.Sprintf("%v; correct the selector", err)})
+			errs.Add(diag.InField(field).Errorf("%v", err).Curef("correct the selector"))
 			return
 		}
 		// The library returns the requirement even if it dislikes a value.
@@ -60,8 +59,7 @@ func (s Selector) Exact() (labels.Selector, []strict.Mistake) {
 			add(field, expression.Key, operator, expression.Values...)
 			continue
 		}
-		mistakes = append(mistakes, strict.Mistake{Field: field + ".operator", Message: fmt.Sprintf("unknown value %q; %s",
-			expression.Operator, report.Suggest(expression.Operator, object.SortedKeys(selectorOperators)))})
+		errs.Add(diag.InField(field+".operator").Errorf("unknown value %q", expression.Operator).Suggest(expression.Operator, object.SortedKeys(selectorOperators)))
 	}
-	return selector, mistakes
+	return selector, errs
 }

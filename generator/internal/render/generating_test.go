@@ -112,15 +112,15 @@ func TestConflicts(t *testing.T) {
 }
 
 func TestChains(t *testing.T) {
-	const onMade, aSecret = "kinds: [ConfigMap]", "apiVersion: v1, kind: Secret, name: second"
+	const onConfigMaps, aSecret = "kinds: [ConfigMap]", "apiVersion: v1, kind: Secret, name: second"
 	first := rule("first", onNamespaces, aConfigMap)
-	assert.Len(t, succeed(t, defaults, namespace("a"), clusterPolicy("p", first, rule("second", onMade, aSecret))).generated(), 1)
-	assert.Len(t, succeed(t, defaults, namespace("a"), clusterPolicy("p", first, rule("second", onMade, aSecret, chained))).generated(), 2)
+	assert.Len(t, succeed(t, defaults, namespace("a"), clusterPolicy("p", first, rule("second", onConfigMaps, aSecret))).generated(), 1)
+	assert.Len(t, succeed(t, defaults, namespace("a"), clusterPolicy("p", first, rule("second", onConfigMaps, aSecret, chained))).generated(), 2)
 
 	assert.Regexp(t, `loop: Namespace/a -> \(ClusterPolicy/p/first\) ConfigMap/a/made -> \(ClusterPolicy/p/second\) Secret/a/second -> \(ClusterPolicy/p/back\) ConfigMap/a/made;`,
-		fail(t, defaults, namespace("a"), clusterPolicy("p", first, rule("second", onMade, aSecret, chained), rule("back", "kinds: [Secret]", aConfigMap, chained))))
+		fail(t, defaults, namespace("a"), clusterPolicy("p", first, rule("second", onConfigMaps, aSecret, chained), rule("back", "kinds: [Secret]", aConfigMap, chained))))
 	assert.Regexp(t, `limit of 10 .*madex -> .*madexx -> `,
-		fail(t, defaults, namespace("a"), clusterPolicy("p", first, rule("grow", onMade, "apiVersion: v1, kind: ConfigMap, name: '{{request.object.metadata.name}}x'", chained))))
+		fail(t, defaults, namespace("a"), clusterPolicy("p", first, rule("grow", onConfigMaps, "apiVersion: v1, kind: ConfigMap, name: '{{request.object.metadata.name}}x'", chained))))
 }
 
 func TestGeneratingErrors(t *testing.T) {
@@ -190,10 +190,10 @@ func TestRulesThatReachTheCluster(t *testing.T) {
 
 	assert.Equal(t, []string{"mixed/check"}, rulesLeft(succeed(t, config.Config{DropPolicies: true, Allow: []string{"no-trigger"}}, input...)))
 
-	blind := succeed(t, config.Config{DropPolicies: true}, namespace("a"), applied(clusterPolicy("p", rule("blind", onNamespaces, aConfigMap,
+	readsStatus := succeed(t, config.Config{DropPolicies: true}, namespace("a"), applied(clusterPolicy("p", rule("status", onNamespaces, aConfigMap,
 		`preconditions: {all: [{key: "{{request.object.status.phase || ''}}", operator: Equals, value: Active}]}`))))
-	assert.Equal(t, []string{"p/blind"}, rulesLeft(blind))
-	assert.Regexp(t, `^warning: [^\n]*\[cluster-field\]\n$`, blind.log)
+	assert.Equal(t, []string{"p/status"}, rulesLeft(readsStatus))
+	assert.Regexp(t, `^warning: [^\n]*\[cluster-field\]\n$`, readsStatus.log)
 
 	onDelete := applied(clusterPolicy("p", rule("late", "kinds: [Namespace], operations: [DELETE]", aConfigMap)))
 	assert.Equal(t, []string{"p/late"}, rulesLeft(succeed(t, config.Config{DropPolicies: true, Allow: []string{"no-trigger"}}, namespace("a"), onDelete)))

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pregen-dev/pregen/generator/internal/config"
+	"github.com/pregen-dev/pregen/generator/internal/load"
 	"github.com/pregen-dev/pregen/generator/internal/manifest"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/render"
@@ -24,19 +25,23 @@ type rendered struct {
 
 func try(t *testing.T, base config.Config, documents ...string) rendered {
 	t.Helper()
-	reader := &manifest.Reader{Stdin: strings.NewReader(strings.Join(documents, "\n---\n"))}
-	tree, problems := reader.Read([]string{manifest.Stdin}, object.Item)
-	require.Empty(t, append(problems, tree.Problems()...))
-	options := render.Options{Base: base, Reader: reader}
-	var result *render.Result
-	if list := tree.Entries[0].ResourceList(); list != nil {
-		result = options.List(list)
-	} else {
-		result = options.Tree(tree)
-	}
+	result := render.Render(loaded(t, base, documents...))
 	var text strings.Builder
 	require.NoError(t, manifest.WriteStream(&text, result.Output()))
-	return rendered{t, result.Output(), text.String(), result.Log.Text(false, true), result.Log.Failed()}
+	return rendered{t, result.Output(), text.String(), result.Report().Text(false, true), result.Fails()}
+}
+
+// loaded is the input for a stream or a ResourceList.
+func loaded(t *testing.T, base config.Config, documents ...string) render.Input {
+	t.Helper()
+	loader := &load.Loader{Base: base, Stdin: strings.NewReader(strings.Join(documents, "\n---\n"))}
+	files, errs := loader.Read([]string{load.Stdin}, object.Item)
+	require.Empty(t, append(errs, files.Diagnostics()...))
+	if list := files.All[0].ResourceList(); list != nil {
+		return loader.FromList(list)
+	}
+	in, _ := loader.FromFiles(files, false)
+	return in
 }
 
 // succeed renders a stream, and checks that a second render changes nothing.

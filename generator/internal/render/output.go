@@ -1,33 +1,36 @@
 package render
 
 import (
+	"cmp"
 	"slices"
 
-	"github.com/pregen-dev/pregen/generator/internal/expand"
-	"github.com/pregen-dev/pregen/generator/internal/jobname"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/jobs/naming"
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/parallel"
-	"github.com/pregen-dev/pregen/generator/internal/reconcile"
-	"github.com/pregen-dev/pregen/generator/internal/report"
+	"github.com/pregen-dev/pregen/generator/internal/render/expand"
+	"github.com/pregen-dev/pregen/generator/internal/render/reconcile"
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
+	"github.com/pregen-dev/pregen/generator/internal/util/parallel"
 )
 
-// output is the objects that come out: the items that stay, then plan.Added.
+// output is the objects that come out, before naming: first the items that
+// stay, then what the plan adds. Later stages keep that order.
 type output struct {
-	jobname.Batch
-	// from has the item that each of the first objects stands for.
-	from []*object.Object
-	jobs []jobname.Named
+	naming.Batch
+	plan *reconcile.Plan
+	// items has the item that each of the first objects stands for.
+	items []*object.Object
 }
 
-// unnamed returns the output before naming. trimmed is what dropPolicies leaves of policies.
-func (r *run) unnamed(plan *reconcile.Plan, trimmed map[*object.Object]*object.Object) *output {
-	out := &output{Batch: jobname.Batch{
-		Pinned: r.earlier.Pinned, Policies: map[*object.Object]*object.Object{}, Formerly: map[*object.Object]*object.Object{},
+// assemble applies a plan to the items. trimmed is what dropPolicies leaves of policies.
+func assemble(earlier *reconcile.Earlier, plan *reconcile.Plan, trimmed map[*object.Object]*object.Object) *output {
+	out := &output{plan: plan, Batch: naming.Batch{
+		Skipped: earlier.Skipped, Policies: map[*object.Object]*object.Object{}, Earlier: map[*object.Object]*object.Object{},
 	}}
-	addMade := func(m *expand.Made) {
-		out.Objects, out.Policies[m.Object] = append(out.Objects, m.Object), m.Rule.Policy.Object
+	addGenerated := func(g *expand.Generated) {
+		out.Objects, out.Policies[g.Object] = append(out.Objects, g.Object), g.Rule.Policy.Object
 	}
-	for _, o := range r.items {
+	for _, o := range earlier.Items {
 		left, isTrimmed := trimmed[o]
 		switch {
 		case plan.Removed[o]:
@@ -35,87 +38,49 @@ func (r *run) unnamed(plan *reconcile.Plan, trimmed map[*object.Object]*object.O
 			continue
 		case isTrimmed && left == nil:
 			continue
-		case isTrimmed:
-			out.Objects = append(out.Objects, left)
 		case plan.Updated[o] != nil:
-			addMade(plan.Updated[o])
-			out.Formerly[plan.Updated[o].Object] = o
+			addGenerated(plan.Updated[o])
+			out.Earlier[plan.Updated[o].Object] = o
 		default:
-			out.Objects = append(out.Objects, o)
+			out.Objects = append(out.Objects, cmp.Or(left, o))
 		}
-		out.from = append(out.from, o)
+		out.items = append(out.items, o)
 	}
-	for _, m := range plan.Added {
-		addMade(m)
+	for _, g := range plan.Added {
+		addGenerated(g)
 	}
-	out.Beside = slices.DeleteFunc(slices.Clone(r.others), func(o *object.Object) bool {
+	out.Triggers = slices.DeleteFunc(slices.Clone(earlier.Others), func(o *object.Object) bool {
 		return o.Origin.Role != object.FromTriggers || o.Source == nil || o.Generated()
 	})
 	return out
 }
 
-func (r *run) name(plan *reconcile.Plan, trimmed map[*object.Object]*object.Object) *output {
-	out := r.unnamed(plan, trimmed)
-	unnamed := out.Objects
-	out.Objects, out.jobs = r.namer.Name(out.Batch, r.Log)
-	for _, job := range out.jobs {
-		if o := unnamed[job.Index]; r.sight.InPlace && (r.sight.Partial || o.Origin.Partial) {
-			r.Log.Add(report.Warnf(report.PartialNaming, o, "",
-				"is named with only part of the package in sight, so its ConfigMaps and the references to it may be missed; render the whole package"), o, out.Policies[o])
-		}
-	}
-	return out
-}
-
-// place puts each object where it belongs, and fills in the Result.
-func (r *run) place(out *output, made []*expand.Made, plan *reconcile.Plan) {
-	final := slices.Clone(out.Objects)
-	stayed, added := final[:len(out.from)], final[len(out.from):]
+// place returns the named objects as they lie in the package.
+func (out *output) place(named []*object.Object, jobs []naming.Named, earlier *reconcile.Earlier) ([]*object.Object, diag.List) {
+	stayed := slices.Clone(named[:len(out.items)])
 	parallel.Each(len(stayed), func(i int) {
-		if earlier := out.from[i]; plan.Updated[earlier] != nil {
-			stayed[i] = earlier.Replace(stayed[i].Value)
+		if item := out.items[i]; out.plan.Updated[item] != nil {
+			stayed[i] = item.Replace(stayed[i].Value)
 		}
 	})
-	copy(added, r.earlier.Place(stayed, plan.Added, added, r.Log))
-	r.finishJobs(out, final)
+	added, diagnostics := earlier.Place(out.plan, stayed, named[len(stayed):])
+	placed := slices.Concat(stayed, added)
 
-	fates := make(map[*object.Object]*object.Object, len(stayed))
-	generated := make(map[*expand.Made]*object.Object, len(made))
-	for i, o := range out.from {
-		fates[o], generated[plan.Updated[o]] = stayed[i], stayed[i]
+	pkg := earlier.Package
+	if !pkg.InPlace {
+		return placed, diagnostics
 	}
-	for i, m := range plan.Added {
-		generated[m] = added[i]
-	}
-	for _, m := range made {
-		r.Generated = append(r.Generated, Generated{Object: generated[m], Made: m})
-	}
-	for i, o := range r.Input {
-		if !r.aside[o] {
-			r.Items[i] = fates[o]
+	if pkg.Kpt {
+		for i, o := range reconcile.KeepMergeable(lists.Map(jobs, func(job naming.Named) *object.Object { return placed[job.Index] })) {
+			placed[jobs[i].Index] = o
 		}
 	}
-	for _, o := range r.more {
-		if fates[o] != nil {
-			r.Added = append(r.Added, fates[o])
+	for _, job := range jobs {
+		if o := out.Objects[job.Index]; pkg.Partial || o.Origin.Partial {
+			diagnostics.Add(object.Allow(o.Place("").
+				Warnf(diag.PartialNaming, "is named with only part of the package in sight, so its ConfigMaps and the references to it may be missed").
+				Curef("render the whole package"), o, out.Policies[o]))
 		}
 	}
-	r.Added, r.Removed = append(r.Added, added...), len(plan.Removed)
-}
-
-func (r *run) finishJobs(out *output, final []*object.Object) {
-	jobs := make([]*object.Object, len(out.jobs))
-	for i, job := range out.jobs {
-		jobs[i] = final[job.Index]
-	}
-	if r.mergeable {
-		jobs = reconcile.KeepMergeable(jobs)
-	}
-	for i, job := range out.jobs {
-		final[job.Index] = jobs[i]
-		r.Jobs = append(r.Jobs, Job{Object: jobs[i], Recipe: job.Recipe})
-		if job.Index < len(out.from) {
-			r.Jobs[i].Was = out.from[job.Index]
-		}
-	}
+	return placed, diagnostics
 }

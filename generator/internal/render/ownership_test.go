@@ -53,14 +53,14 @@ func TestPruning(t *testing.T) {
 		"subpackage, by its Kptfile":        {list("", at("generated/a/Kptfile", "{apiVersion: kpt.dev/v1, kind: Kptfile, metadata: {name: k}}"), inOutput), false, ""},
 		"subpackage, by its package path": {list("", annotated(inOutput, "internal.config.kubernetes.io/package-path: /p/sub"),
 			annotated(at("p.yaml", policy), "internal.config.kubernetes.io/package-path: /p")), false, ""},
-		"selectors":                  {list("", annotated(inOutput, selected), at("p.yaml", policy)), false, ""},
-		"selectors, owner in sight":  {list("", annotated(inOutput, selected), at("p.yaml", policy), at("a.yaml", trigger)), true, ""},
-		"stream without its trigger": {stale + "\n---\n" + policy, false, ""},
-		"stream without its rule":    {stale + "\n---\n" + trigger, false, ""},
-		"stream with both":           {stale + "\n---\n" + policy + "\n---\n" + trigger, true, ""},
-		"skipped trigger":            {list("", inOutput, at("a.yaml", annotated(trigger, "pregen.dev/skip: 'true'"))), false, ""},
-		"skipped policy":             {list("", inOutput, at("p.yaml", annotated(policy, "pregen.dev/skip: 'true'"))), false, ""},
-		"skipped rule":               {list("", inOutput, at("p.yaml", annotated(policy, "pregen.dev/skip: r"))), false, ""},
+		"selectors":                     {list("", annotated(inOutput, selected), at("p.yaml", policy)), false, ""},
+		"selectors, owner in the input": {list("", annotated(inOutput, selected), at("p.yaml", policy), at("a.yaml", trigger)), true, ""},
+		"stream without its trigger":    {stale + "\n---\n" + policy, false, ""},
+		"stream without its rule":       {stale + "\n---\n" + trigger, false, ""},
+		"stream with both":              {stale + "\n---\n" + policy + "\n---\n" + trigger, true, ""},
+		"skipped trigger":               {list("", inOutput, at("a.yaml", annotated(trigger, "pregen.dev/skip: 'true'"))), false, ""},
+		"skipped policy":                {list("", inOutput, at("p.yaml", annotated(policy, "pregen.dev/skip: 'true'"))), false, ""},
+		"skipped rule":                  {list("", inOutput, at("p.yaml", annotated(policy, "pregen.dev/skip: r"))), false, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := try(t, defaults, c.input)

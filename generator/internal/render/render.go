@@ -1,5 +1,5 @@
-// Package render runs the stages in order: set aside, index, expand, settle
-// conflicts, name, place. Every way in, and every command, goes through it.
+// Package render is the engine: objects go in, objects and diagnostics come out.
+// It does no I/O. Every host and every command goes through Render.
 package render
 
 import (
@@ -7,148 +7,90 @@ import (
 
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
 	"github.com/pregen-dev/pregen/generator/internal/config"
-	"github.com/pregen-dev/pregen/generator/internal/expand"
-	"github.com/pregen-dev/pregen/generator/internal/jobname"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/jobs/naming"
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/parallel"
-	"github.com/pregen-dev/pregen/generator/internal/reconcile"
-	"github.com/pregen-dev/pregen/generator/internal/report"
+	"github.com/pregen-dev/pregen/generator/internal/render/assess"
+	"github.com/pregen-dev/pregen/generator/internal/render/expand"
+	"github.com/pregen-dev/pregen/generator/internal/render/reconcile"
 )
 
-// Result is what a render gives. If its Log has failed, nothing of it may be
-// written, and the stages that did not run have left their fields empty.
-type Result struct {
-	Log      *report.Log
-	Settings *config.Settings
-	// Input is the items, and Items what became of each: nil if it was removed.
-	Input, Items []*object.Object
-	// Added follows the items: the objects of sources, then what is newly generated.
-	Added []*object.Object
-	// Generated is all that the rules made in this run, in output order.
-	Generated []Generated
-	Jobs      []Job
-	Removed   int
+// Input is all that a render depends on.
+type Input struct {
+	// Items is the package, the build or the stream.
+	Items []*object.Object
+	// Extra has the objects that the config brings, each in its role.
+	Extra   []*object.Object
+	Config  config.Config
+	Package reconcile.Package
+	// Diagnostics are those of loading all this.
+	Diagnostics diag.List
 
-	// Policies, Runs, Resources and Kinds tell how that came about.
-	Policies  expand.Policies
-	Runs      []*expand.Run
-	Resources []*cluster.Resource
-	Kinds     *cluster.Kinds
-
-	// aside are the items that take no part, and are left where they are.
-	aside map[*object.Object]bool
+	// Explain keeps every rule's outcomes, and goes on after input that could not be read.
+	Explain bool
+	// Progress, if set, is told each stage.
+	Progress func(stage string)
 }
 
-// Generated is a generated object in its final form.
-type Generated struct {
-	Object *object.Object
-	Made   *expand.Made
-}
-
-// Job is a named Job in its final form.
-type Job struct {
-	Object *object.Object
-	// Was is the Job as it came in, or nil if it is newly generated.
-	Was    *object.Object
-	Recipe jobname.Recipe
-}
-
-// Output returns every object that a ResourceList or a package holds afterwards.
-func (r *Result) Output() []*object.Object {
-	return append(slices.DeleteFunc(slices.Clone(r.Items), func(o *object.Object) bool { return o == nil }), r.Added...)
-}
-
-// Stream returns the objects that are meant for a cluster.
-func (r *Result) Stream() []*object.Object {
-	return slices.DeleteFunc(r.Output(), func(o *object.Object) bool { return r.aside[o] || o.Local() || o.Tooling() })
-}
-
-// run is one render.
-type run struct {
-	*Result
-	options Options
-	sight   reconcile.Sight
-	// mergeable is set in a kpt package.
-	mergeable bool
-	// more has the objects from the config's paths, and a policy that is the config.
-	more []*object.Object
-
-	namer   *jobname.Namer
-	earlier *reconcile.Earlier
-	// items come out, and others do not.
-	items, others []*object.Object
-}
-
-func (r *run) render() *Result {
-	r.Kinds = cluster.NewKinds(slices.Concat(r.more, r.Input), r.Settings.DefaultNamespace)
-	r.namer = jobname.New(r.Settings, r.Kinds)
-	r.gather()
-
-	r.options.progress("compiling policies")
-	r.Policies = expand.Compile(slices.Concat(r.items, r.others), r.Kinds, r.Log)
-	r.earlier = reconcile.SetAside(r.items, r.others, r.Policies, r.sight, r.namer, r.Kinds)
-
-	r.options.progress("generating")
-	made, plan := r.expand()
-	trimmed := expand.Review(r.Runs, r.Settings, r.Log)
-
-	r.options.progress("naming Jobs")
-	r.place(r.name(plan, trimmed), made, plan)
-	if !r.Log.Failed() {
-		// A run that failed removes nothing, and what it failed to make is not stale.
-		r.earlier.Report(plan, r.Log)
+// Render expands the generate rules and names the Jobs.
+func Render(in Input) *Result {
+	kinds := cluster.NewKinds(slices.Concat(in.Extra, in.Items), in.Config.DefaultNamespace)
+	result := &Result{Input: in, Rendered: in.Items, Kinds: kinds}
+	result.add(in.Diagnostics, in.checkInPlace())
+	if result.Fails() && !in.Explain {
+		// With input missing, what else went wrong would mislead.
+		return result
 	}
-	r.coverNames()
-	return r.Result
-}
 
-// expand runs the rules. They see references to Jobs as prefixes, but which
-// Jobs there will be is known only afterwards. Where that changes what they
-// see, they run again, so that the next render finds nothing to change.
-func (r *run) expand() ([]*expand.Made, *reconcile.Plan) {
-	const mostPasses = 3
-	visible := slices.Concat(slices.DeleteFunc(slices.Clone(r.items), func(o *object.Object) bool { return r.earlier.Owned[o] }), r.others)
-	jobs := r.namer.Index(r.items, nil)
-	for pass := 1; ; pass++ {
-		log := r.Log.Fork()
-		r.Resources = r.resources(visible, jobs)
-		expansion := expand.Expand(expand.Input{
-			Rules: r.Policies.Rules, Resources: r.Resources, Kinds: r.Kinds, Jobs: jobs, Settings: r.Settings,
-			Served: r.earlier.Served, IntoFiles: r.sight.InPlace, Explain: r.options.Explain,
-		}, log)
-		plan := r.earlier.Plan(expansion.Made, r.Resources)
+	// Decide which objects take part, and in what role.
+	namer := naming.New(&in.Config, kinds)
+	items, others := resolveRoles(in, namer)
 
-		if pass < mostPasses && r.changesJobs(plan) {
-			out := r.unnamed(plan, nil)
-			next := r.namer.Index(out.Objects, out.Formerly)
-			// In a chain, rules see what was generated too.
-			differs := parallel.Map(slices.Concat(visible, out.Objects), func(o *object.Object) bool { return !object.Equal(jobs.View(o), next.View(o)) })
-			if slices.Contains(differs, true) {
-				jobs = next
-				continue
-			}
-		}
-		r.Log.Merge(log)
-		r.Runs = expansion.Runs
-		return expansion.Made, plan
-	}
-}
-
-func (r *run) resources(objects []*object.Object, jobs *jobname.Index) []*cluster.Resource {
-	resources := make([]*cluster.Resource, len(objects))
-	parallel.Each(len(objects), func(i int) {
-		resource := cluster.NewResource(objects[i], jobs.View(objects[i]), r.Kinds)
-		resource.Generated, resource.Triggers = objects[i].Generated(), expand.MayTrigger(resource, r.Settings)
-		resources[i] = resource
+	// Compile the policies, and set aside what they generated in earlier runs.
+	in.progress("compiling policies")
+	policies := expand.Compile(slices.Concat(items, others), kinds)
+	earlier := reconcile.SetAside(reconcile.Input{
+		Items: items, Others: others, Policies: policies, Package: in.Package, Config: &in.Config, Namer: namer, Kinds: kinds,
 	})
-	return resources
+
+	// Run the rules, and pair what they generate with the earlier output.
+	in.progress("generating")
+	expansion, plan := generate(earlier, in.Explain)
+	rules := assess.Run(policies, expansion, &in.Config)
+	out := assemble(earlier, plan, assess.Drop(rules, &in.Config))
+
+	// Name the Jobs, authored or generated, and rewrite the references to them.
+	in.progress("naming Jobs")
+	named, jobs, namingDiagnostics := namer.Name(out.Batch)
+
+	// Update earlier output where it lies, and give new objects their files.
+	placed, placeDiagnostics := out.place(named, jobs, earlier)
+
+	result.Resources, result.Rules, result.SkippedPolicies = expansion.Resources, rules, policies.Skipped
+	result.collect(out, placed, jobs, expansion)
+	result.add(policies.Diagnostics, expansion.Diagnostics, assess.Diagnostics(rules, &in.Config), namingDiagnostics, placeDiagnostics)
+	if !result.Fails() {
+		// A run that failed removes nothing, and what it failed to generate is not stale.
+		result.add(earlier.Diagnostics(plan))
+	}
+	return result
 }
 
-func (r *run) changesJobs(plan *reconcile.Plan) bool {
-	for o := range plan.Removed {
-		if r.namer.Prefix(o) != "" {
-			return true
-		}
+func (in Input) progress(stage string) {
+	if in.Progress != nil {
+		in.Progress(stage)
 	}
-	return slices.ContainsFunc(plan.Added, func(m *expand.Made) bool { return r.namer.Prefix(m.Object) != "" })
+}
+
+// checkInPlace refuses the keys that would harm a package that is rendered in place.
+func (in Input) checkInPlace() (errs diag.List) {
+	if in.Package.InPlace && in.Config.DropPolicies {
+		errs.Add(diag.InField("dropPolicies").Errorf("is refused in place, where it would delete the policies' files").
+			Curef("mark them local-config with pregen prepare, after pregen adopt if they are live"))
+	}
+	if in.Package.InPlace && len(in.Config.Sources) > 0 {
+		errs.Add(diag.InField("sources").Errorf("is refused in place, where it would copy those objects into the package").
+			Curef("move them into it, or name them under policies or triggers"))
+	}
+	return errs
 }

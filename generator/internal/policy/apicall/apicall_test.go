@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
 )
@@ -110,6 +111,16 @@ func TestGlobalContext(t *testing.T) {
 		assert.Equal(t, entry != "gone", found, name)
 		assert.Equal(t, entry == "secrets", len(r.SecretsRead()) > 0, name)
 	}
+}
+
+func TestErrorsKeepTheirCuresApart(t *testing.T) {
+	_, err := Parse("/api/v1/secrets/%zz")
+	assert.Equal(t, "the path has a broken % escape", diag.From(err).Cause)
+	assert.Equal(t, "write % as %25", diag.From(err).Cure)
+
+	_, _, err = GlobalContext(&policy.Request{Cluster: newCluster(t)}, "secrets", "lats", (*cluster.Resource).Floats)
+	assert.Equal(t, `GlobalContextEntry/secrets: it has no projection "lats"`, diag.From(err).Cause)
+	assert.Equal(t, `did you mean "last"?`, diag.From(err).Cure)
 }
 
 func FuzzGet(f *testing.F) {

@@ -11,13 +11,13 @@ import (
 )
 
 // NotFoundError is the API server's 404. Its text has no cure: callers add
-// policy.MissingCure.
+// that of Diagnostic.NeedsSource.
 type NotFoundError struct{}
 
 func (*NotFoundError) Error() string { return "the input holds no such object" }
 
 // OfflineError reports a request that no list of objects can answer. Its text
-// has no cure: callers add policy.SkipCure.
+// has no cure: callers add that of Diagnostic.NeedsCluster.
 type OfflineError struct {
 	// What is the kind of request: "a subresource".
 	What string

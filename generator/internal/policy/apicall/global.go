@@ -3,24 +3,27 @@ package apicall
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/fields"
 
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/lang/jmespath"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
-	"github.com/pregen-dev/pregen/generator/internal/policy/classic/jmes"
-	"github.com/pregen-dev/pregen/generator/internal/report"
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
 
 var globalContextEntry = object.Kind{Group: "kyverno.io", Name: "GlobalContextEntry"}
 
 // GlobalContext returns the value of a GlobalContextEntry or, unless
 // projection is "", of one of its projections. found is false if the input has
-// no such entry. An error wraps one of this package's or of package jmes, and
-// may quote a Secret's value. view applies to a kubernetesResource as a whole;
-// all else has passed through JSON or JMESPath, and so holds floats.
+// no such entry. An error is a *diag.Diagnostic, or wraps one of this package's
+// or of package jmespath, and may quote a Secret's value. view applies to a
+// kubernetesResource as a whole; all else has passed through JSON or JMESPath,
+// and so holds floats.
 func GlobalContext(r *policy.Request, name, projection string, view View) (value any, found bool, err error) {
 	entry, err := r.Get(globalContextEntry, "", name)
 	if entry == nil {
@@ -34,7 +37,7 @@ func GlobalContext(r *policy.Request, name, projection string, view View) (value
 		value, err = project(value, object.List(spec, "projections"), projection)
 	}
 	if err != nil {
-		return nil, true, fmt.Errorf("%s: %w", entry.Object.Describe(), err)
+		return nil, true, withPrefix(entry.Object.Describe(), err)
 	}
 	return value, true, nil
 }
@@ -47,7 +50,7 @@ func fetch(r *policy.Request, spec map[string]any, view View) (any, error) {
 	call := object.Map(spec, "apiCall")
 	switch method := object.String(call, "method"); {
 	case call == nil:
-		return nil, errors.New("spec has no source; add kubernetesResource or apiCall")
+		return nil, diag.Errorf("spec has no source").Curef("add kubernetesResource or apiCall")
 	case call["service"] != nil:
 		return nil, &OfflineError{"a call to a service"}
 	case method != "" && !strings.EqualFold(method, "GET"):
@@ -57,22 +60,28 @@ func fetch(r *policy.Request, spec map[string]any, view View) (any, error) {
 }
 
 func project(value any, projections []any, name string) (any, error) {
-	var names []string
-	for _, projection := range projections {
-		if names = append(names, object.String(projection, "name")); names[len(names)-1] != name {
-			continue
-		}
-		expression, err := jmes.Compile(object.String(projection, "jmesPath"))
-		if err == nil {
-			value, err = expression.Search(value)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("projection %q: %w", name, err)
-		}
-		return value, nil
+	names := lists.Map(projections, func(projection any) string { return object.String(projection, "name") })
+	i := slices.Index(names, name)
+	switch {
+	case len(names) == 0:
+		return nil, diag.Errorf("it has no projection %q", name).Curef("add it to spec.projections")
+	case i < 0:
+		return nil, diag.Errorf("it has no projection %q", name).Suggest(name, names)
 	}
-	if len(names) == 0 {
-		return nil, fmt.Errorf("it has no projection %q; add it to spec.projections", name)
+	expression, err := jmespath.Compile(object.String(projections[i], "jmesPath"))
+	if err == nil {
+		value, err = expression.Search(value)
 	}
-	return nil, fmt.Errorf("it has no projection %q; %s", name, report.Suggest(name, names))
+	if err != nil {
+		return nil, withPrefix(fmt.Sprintf("projection %q", name), err)
+	}
+	return value, nil
+}
+
+// withPrefix keeps a diagnostic's cure apart, and any other error's type.
+func withPrefix(prefix string, err error) error {
+	if d, is := errors.AsType[*diag.Diagnostic](err); is {
+		return d.Prefixf("%s: ", prefix)
+	}
+	return fmt.Errorf("%s: %w", prefix, err)
 }

@@ -2,7 +2,6 @@
 package apicall
 
 import (
-	"errors"
 	"net/url"
 	"slices"
 	"strconv"
@@ -10,6 +9,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 )
 
 // Path is a parsed API path. Name is "" for a collection.
@@ -27,7 +28,7 @@ func Parse(urlPath string) (Path, error) {
 	route, query, _ := strings.Cut(strings.TrimSpace(urlPath), "?")
 	route, err := url.PathUnescape(route)
 	if err != nil {
-		return Path{}, errors.New("the path has a broken % escape; write % as %25")
+		return Path{}, diag.Errorf("the path has a broken %% escape").Curef("write %% as %%25")
 	}
 	path, err := parseRoute(strings.Split(strings.Trim(route, "/"), "/"))
 	if err != nil {
@@ -40,7 +41,7 @@ func parseRoute(parts []string) (Path, error) {
 	var p Path
 	switch {
 	case slices.Contains(parts, ""):
-		return p, errors.New("the path has an empty part; check the variables in it")
+		return p, diag.Errorf("the path has an empty part").Curef("check the variables in it")
 	case parts[0] == "api" && len(parts) > 2:
 		p.Version, parts = parts[1], parts[2:]
 	case parts[0] == "apis" && len(parts) > 3:
@@ -64,17 +65,17 @@ func parseRoute(parts []string) (Path, error) {
 func (p *Path) parseQuery(text string) error {
 	query, err := url.ParseQuery(text)
 	if err != nil {
-		return errors.New("the query cannot be read; write it as key=value&key=value")
+		return diag.Errorf("the query cannot be read").Curef("write it as key=value&key=value")
 	}
 	if p.labels, err = labels.Parse(query.Get("labelSelector")); err != nil {
-		return errors.New("the labelSelector is not valid; write it as kubectl's --selector takes it")
+		return diag.Errorf("the labelSelector is not valid").Curef("write it as kubectl's --selector takes it")
 	}
 	if p.fields, err = fields.ParseSelector(query.Get("fieldSelector")); err != nil {
-		return errors.New("the fieldSelector is not valid; write it as field=value or field!=value")
+		return diag.Errorf("the fieldSelector is not valid").Curef("write it as field=value or field!=value")
 	}
 	if limit := query.Get("limit"); limit != "" {
 		if p.limit, err = strconv.Atoi(limit); err != nil {
-			return errors.New("the limit is no whole number; correct it")
+			return diag.Errorf("the limit is no whole number").Curef("correct it")
 		}
 	}
 	return nil

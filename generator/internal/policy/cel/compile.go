@@ -6,168 +6,167 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
-
-	"github.com/kptdev/krm-functions-sdk/go/fn"
 
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
+	"github.com/pregen-dev/pregen/generator/internal/lang/celexpr"
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/parallel"
+	"github.com/pregen-dev/pregen/generator/internal/object/decode"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
-	"github.com/pregen-dev/pregen/generator/internal/policy/cel/expr"
 	"github.com/pregen-dev/pregen/generator/internal/policy/cel/template"
-	"github.com/pregen-dev/pregen/generator/internal/report"
-	"github.com/pregen-dev/pregen/generator/internal/strict"
+	"github.com/pregen-dev/pregen/generator/internal/policy/matchconditions"
+	"github.com/pregen-dev/pregen/generator/internal/util/parallel"
 )
 
 // Compile is the policy.Compiler of this family. Each policy is one rule, and
-// the mistakes of an exception belong to the rules that it names.
-func Compile(policies, exceptions []*cluster.Resource, kinds *cluster.Kinds) ([]policy.Rule, fn.Results) {
-	var compiler expr.Compiler
+// the errors of an exception belong to the rules that it names.
+func Compile(policies, exceptions []*cluster.Resource, kinds *cluster.Kinds) ([]policy.Rule, diag.List) {
+	var programs celexpr.Compiler
 	index := indexExceptions(exceptions)
 	return parallel.Map(policies, func(p *cluster.Resource) policy.Rule {
-		return compileRule(p, index.naming(p), kinds, &compiler)
+		return compileRule(p, index.naming(p), kinds, &programs)
 	}), nil
 }
 
-// source compiles the fields of one policy or exception.
-type source struct {
-	*expr.Scope
-	owner *object.Object
-}
-
-func (s source) errorf(field, format string, args ...any) {
-	s.Problems = append(s.Problems, report.Errorf(s.owner, field, format, args...))
-}
-
-func (s source) decode(value, into any, field string) {
-	for _, mistake := range strict.Decode(value, into, field) {
-		s.errorf(mistake.Field, "%s", mistake.Message)
+func compileRule(p *cluster.Resource, exceptions []*cluster.Resource, kinds *cluster.Kinds, programs *celexpr.Compiler) *rule {
+	namespace, dialect := "", celexpr.ClusterWide
+	if p.ID.Kind == object.NamespacedGeneratingPolicy {
+		namespace, dialect = p.ID.Namespace, celexpr.Namespaced
 	}
-}
-
-// lacks reports that something is not there, unless it was written and could not be read.
-func (s source) lacks(field, message string) {
-	parent := field[:max(0, strings.LastIndexByte(field, '.'))]
-	if !slices.ContainsFunc(s.Problems, func(problem *fn.Result) bool {
-		at := problem.Field.Path
-		return at == field || strings.HasPrefix(field, at+".") || strings.HasPrefix(at, parent) && strings.HasPrefix(problem.Message, "unknown key")
-	}) {
-		s.errorf(field, "%s", message)
-	}
-}
-
-func (s source) oneOf(field, word string, known ...string) {
-	if !slices.Contains(known, word) {
-		s.errorf(field, "unknown value %q; %s", word, report.Suggest(word, known))
-	}
-}
-
-func (s source) place(field string) expr.Place { return expr.Place{Owner: s.owner, Field: field} }
-
-func indexed(field string, i int) string { return fmt.Sprintf("%s[%d]", field, i) }
-
-func compileRule(p *cluster.Resource, exceptions []*cluster.Resource, kinds *cluster.Kinds, compiler *expr.Compiler) *rule {
-	r, dialect := &rule{}, expr.ClusterWide
-	if p.ID.Kind == policy.NamespacedGeneratingPolicy {
-		r.namespace, dialect = p.ID.Namespace, expr.Namespaced
-	}
-	r.scope = compiler.NewScope(dialect)
-	s, written := source{r.scope, p.Object}, p.Object.Value["spec"]
-	s.SpellsSecret = object.AnyString(written, namesSecret)
+	c := compiler{programs.NewScope(dialect), p.Object}
+	c.Taint = redact.Literals(p.Object)
 
 	var spec policySpec
-	s.decode(written, &spec, "spec")
+	c.decodeSpec(&spec)
 	_, version := object.SplitAPIVersion(p.APIVersion)
-	s.oneOf("apiVersion", version, "v1", "v1beta1", "v1alpha1")
+	c.oneOf("apiVersion", version, "v1", "v1beta1", "v1alpha1")
 	if len(p.Object.SkippedRules()) > 0 {
-		s.errorf("metadata.annotations."+object.SkipAnnotation, `a %s has no rules to list; write "true" to skip it`, p.ID.Kind.Name)
+		c.errorf("metadata.annotations."+object.SkipAnnotation, "a %s has no rules to list", p.ID.Kind.Name).Curef(`write "true" to skip it`)
 	}
-	r.match = s.matcher(spec.MatchConstraints, r.namespace)
-	for _, e := range exceptions {
-		r.exceptions = append(r.exceptions, source{r.scope, e.Object}.exception())
+	r := &rule{scope: c.Scope, match: c.matcher(spec.MatchConstraints, namespace)}
+	for _, x := range exceptions {
+		r.exceptions = append(r.exceptions, compiler{c.Scope, x.Object}.exception())
 	}
 	// Conditions come before the variables, which they cannot read.
-	r.conditions = s.conditions(spec.MatchConditions, "spec.matchConditions")
-	s.variables(spec.Variables)
-	r.steps = s.steps(spec.Generate)
+	r.conditions = c.conditions(spec.MatchConditions)
+	c.variables(spec.Variables)
+	r.entries = c.entries(spec.Generate)
 
 	r.info = policy.Info{
 		Policy: p, Field: "spec",
-		Interests: r.match.interests(kinds), WaitsFor: r.match.waitsFor(), Never: r.match.never(),
+		Filters: r.match.filters(kinds), WaitsFor: r.match.waitsFor(), NeverFires: r.match.neverFires(),
 		Chains:      isFalse(spec.Evaluation.SkipBackgroundRequests),
 		Synchronize: isTrue(spec.Evaluation.Synchronize.Enabled),
 		Orphans:     isTrue(spec.Evaluation.OrphanDownstream.Enabled),
-		ClusterOnly: s.ClusterOnly, Problems: s.Problems,
+		// These are the uses of the whole scope.
+		ClusterUses: r.conditions.ClusterUses(),
+		Diagnostics: c.Diagnostics,
 	}
 	if isFalse(spec.Evaluation.Admission.Enabled) && !isTrue(spec.Evaluation.GenerateExisting.Enabled) {
-		r.info.Never = "it has both admission and generateExisting turned off"
+		r.info.NeverFires = "it has both admission and generateExisting turned off"
 	}
 	return r
 }
 
-// namesSecret reports whether a text holds the kind Secret as a word.
-func namesSecret(text string) bool {
-	return slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }), object.Secret.Name)
+// compiler compiles the fields of one policy or exception.
+type compiler struct {
+	*celexpr.Scope
+	owner *object.Object
 }
 
-func (s source) variables(variables []namedExpression) {
-	for i, variable := range variables {
+func (c compiler) errorf(field, format string, args ...any) *diag.Diagnostic {
+	return c.Diagnostics.Add(c.owner.Place(field).Errorf(format, args...))
+}
+
+func (c compiler) decodeSpec(into any) {
+	c.Diagnostics = append(c.Diagnostics, c.owner.Locate(decode.Strict(c.owner.Value["spec"], into, "spec"))...)
+}
+
+// required reports that a field is not there, unless it was written and could not be read.
+func (c compiler) required(field, cause, cure string) {
+	parent := field[:max(0, strings.LastIndexByte(field, '.'))]
+	if !slices.ContainsFunc(c.Diagnostics, func(d *diag.Diagnostic) bool {
+		at := d.Place.Field
+		return at == field || strings.HasPrefix(field, at+".") || strings.HasPrefix(at, parent) && d.Topic == diag.UnknownKey
+	}) {
+		c.errorf(field, "%s", cause).Curef("%s", cure)
+	}
+}
+
+func (c compiler) oneOf(field, word string, known ...string) {
+	if !slices.Contains(known, word) {
+		c.errorf(field, "unknown value %q", word).Suggest(word, known)
+	}
+}
+
+func (c compiler) place(field string) celexpr.Place {
+	return celexpr.Place{Owner: c.owner, Field: field}
+}
+
+func indexed(field string, i int) string { return fmt.Sprintf("%s[%d]", field, i) }
+
+func (c compiler) conditions(written []matchconditions.NamedExpression) *matchconditions.Conditions {
+	return matchconditions.CompileIn(c.Scope, c.owner, written, "spec.matchConditions")
+}
+
+func (c compiler) variables(written []matchconditions.NamedExpression) {
+	for i, variable := range written {
 		field := indexed("spec.variables", i)
-		value := s.Compile(variable.Expression, s.place(field+".expression"))
+		value := c.Compile(variable.Expression, c.place(field+".expression"))
 		if variable.Name == "" {
-			s.lacks(field+".name", "the variable has no name; give it one")
-		} else if !s.Define(variable.Name, value) {
-			s.errorf(field+".name", "an earlier variable is also called %q; rename one", variable.Name)
+			c.required(field+".name", "the variable has no name", "give it one")
+		} else if !c.Define(variable.Name, value) {
+			c.errorf(field+".name", "an earlier variable is also called %q", variable.Name).Curef("rename one")
 		}
 	}
 }
 
-func (s source) steps(entries []generateSpec) []step {
-	if len(entries) == 0 {
-		s.lacks("spec.generate", "the policy generates nothing; add an entry with an expression or a template")
+func (c compiler) entries(written []generateSpec) []entry {
+	if len(written) == 0 {
+		c.required("spec.generate", "the policy generates nothing", "add an entry with an expression or a template")
 	}
-	steps := make([]step, len(entries))
-	for i, entry := range entries {
+	entries := make([]entry, len(written))
+	for i, spec := range written {
 		switch field := indexed("spec.generate", i); {
-		case entry.Template != nil && entry.Expression != "":
-			s.errorf(field, "the entry has both an expression and a template; give each an entry of its own")
-		case entry.Template != nil:
-			steps[i] = s.templateStep(*entry.Template, field+".template")
-		case entry.Expression != "":
-			steps[i] = s.expressionStep(entry.Expression, field+".expression")
+		case spec.Template != nil && spec.Expression != "":
+			c.errorf(field, "the entry has both an expression and a template").Curef("give each an entry of its own")
+		case spec.Template != nil:
+			entries[i] = c.templateEntry(*spec.Template, field+".template")
+		case spec.Expression != "":
+			entries[i] = c.expressionEntry(spec.Expression, field+".expression")
 		default:
-			s.lacks(field+".expression", "the entry has neither an expression nor a template; add one")
+			c.required(field+".expression", "the entry has neither an expression nor a template", "add one")
 		}
 	}
-	return steps
+	return entries
 }
 
-func (s source) expressionStep(text, field string) step {
-	expression := s.Compile(text, s.place(field))
+func (c compiler) expressionEntry(text, field string) entry {
+	expression := c.Compile(text, c.place(field))
 	if result := expression.Type(); result != "" && result != "bool" {
-		s.errorf(field, "the expression has type %s, not bool; pass objects to generator.Apply, and loop with all()", result)
+		c.errorf(field, "the expression has type %s, not bool", result).Curef("pass objects to generator.Apply, and loop with all()")
 	}
-	return func(e *expr.Evaluation, _ *generator) *expr.Error { return e.Run(expression) }
+	return func(e *evaluation) *diag.Diagnostic { return e.Run(expression) }
 }
 
-func (s source) templateStep(spec templateSpec, field string) step {
+func (c compiler) templateEntry(spec templateSpec, field string) entry {
 	if spec.Interpolate != "" {
-		s.oneOf(field+".interpolate", spec.Interpolate, "none", "cel")
+		c.oneOf(field+".interpolate", spec.Interpolate, "none", "cel")
 	}
-	place := s.place(field + ".value")
+	place := c.place(field + ".value")
 	if spec.Value == "" {
-		s.lacks(place.Field, "the template has no value; write its objects there, as one block of text after |")
+		c.required(place.Field, "the template has no value", "write its objects there, as one block of text after |")
 		return nil
 	}
-	compiled := template.Compile(spec.Value, spec.Interpolate == "cel", s.Scope, place)
-	return func(e *expr.Evaluation, g *generator) *expr.Error {
-		objects, failure := compiled.Expand(e)
+	compiled := template.Compile(spec.Value, spec.Interpolate == "cel", c.Scope, place)
+	return func(e *evaluation) *diag.Diagnostic {
+		objects, err := compiled.Expand(e.Evaluation.Evaluation)
 		for _, value := range objects {
-			if err := g.generateInPlace(value, place.Field); err != nil {
-				return &expr.Error{Place: place, Message: err.Error()}
+			if err := e.applyTemplated(value, place.Field); err != nil {
+				return place.Locate(diag.From(err))
 			}
 		}
-		return failure
+		return err
 	}
 }

@@ -5,9 +5,11 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/pregen-dev/pregen/generator/internal/policy"
 )
 
-func TestMistakes(t *testing.T) {
+func TestCompileErrors(t *testing.T) {
 	const rule = "spec.matchConstraints.resourceRules[0]."
 	for name, row := range map[string]struct {
 		policy string
@@ -60,7 +62,7 @@ func TestMistakes(t *testing.T) {
 			clusterPolicy(anything, makeNothing, "useServerSideApply: true", "webhookConfiguration: {timeoutSeconds: 5}", "auditAnnotations: [{key: a, valueExpression: b}]"), nil,
 		},
 	} {
-		t.Run(name, func(t *testing.T) { requireProblems(t, compile(t, row.policy).Info().Problems, row.wanted...) })
+		t.Run(name, func(t *testing.T) { requireDiagnostics(t, compile(t, row.policy).Info().Diagnostics, row.wanted...) })
 	}
 }
 
@@ -73,10 +75,13 @@ func TestInfo(t *testing.T) {
 		"evaluation: {skipBackgroundRequests: false, synchronize: {enabled: true}, orphanDownstreamOnPolicyDelete: {enabled: true}}"),
 		exception("x", namesP, "expiresAt: 2030-01-01T00:00:00Z")).Info()
 	assert.True(t, info.Chains && info.Synchronize && info.Orphans)
-	assert.Equal(t, []string{"needs the clock for spec.expiresAt of PolicyException/base/x", "calls random() in spec.generate[0].expression"}, info.ClusterOnly)
+	assert.Equal(t, []policy.ClusterUse{
+		{Text: "needs the clock for spec.expiresAt of PolicyException/base/x"},
+		{Text: "calls random() in spec.generate[0].expression", Field: "spec.generate[0].expression"},
+	}, info.ClusterUses)
 }
 
-func TestNever(t *testing.T) {
+func TestNeverFires(t *testing.T) {
 	for spec, wanted := range map[string]string{
 		anything: "",
 		constraints("operations: [UPDATE, DELETE]", ""):                                             "it fires only on DELETE and UPDATE",
@@ -85,6 +90,6 @@ func TestNever(t *testing.T) {
 		anything + "\nevaluation: {admission: {enabled: false}}":                                    "it has both admission and generateExisting turned off",
 		anything + "\nevaluation: {admission: {enabled: false}, generateExisting: {enabled: true}}": "",
 	} {
-		assert.Equal(t, wanted, compile(t, clusterPolicy(spec, makeNothing)).Info().Never, spec)
+		assert.Equal(t, wanted, compile(t, clusterPolicy(spec, makeNothing)).Info().NeverFires, spec)
 	}
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
-	"github.com/pregen-dev/pregen/generator/internal/policy/cel"
-	"github.com/pregen-dev/pregen/generator/internal/report"
+	"github.com/pregen-dev/pregen/generator/internal/policy/matchconditions"
 )
 
 const (
@@ -30,8 +30,8 @@ func conditions(expressions ...string) string {
 func TestMatchConditions(t *testing.T) {
 	for _, row := range []struct {
 		expressions []string
-		verdict     policy.Verdict
-		problem     string
+		status      policy.Status
+		message     string
 	}{
 		{[]string{`true`, `object.spec.replicas == 3`}, policy.Applied, ""},
 		{[]string{`true`, `false`}, policy.Declined, ""},
@@ -45,43 +45,31 @@ func TestMatchConditions(t *testing.T) {
 		t.Run(strings.Join(row.expressions, ", "), func(t *testing.T) {
 			w := compile(t, clusterPolicy(anything, conditions(row.expressions...), makeNothing))
 			outcome := w.apply(t, web)
-			assert.Equal(t, row.verdict, outcome.Verdict)
-			assert.Equal(t, row.verdict == policy.Failed, report.Failed(outcome.Problems))
-			if row.problem == "" {
-				assert.Empty(t, outcome.Problems)
+			assert.Equal(t, row.status, outcome.Status)
+			assert.Equal(t, row.status == policy.Failed, outcome.Diagnostics.Fails())
+			if row.message == "" {
+				assert.Empty(t, outcome.Diagnostics)
 			} else {
-				require.Len(t, outcome.Problems, 1)
-				assert.Contains(t, outcome.Problems[0].Message, row.problem)
-				assert.Equal(t, row.verdict == policy.Declined, report.CodeOf(outcome.Problems[0]) == report.ConditionError)
+				require.Len(t, outcome.Diagnostics, 1)
+				assert.Contains(t, outcome.Diagnostics[0].Error(), row.message)
+				assert.Equal(t, row.status == policy.Declined, outcome.Diagnostics[0].Code == diag.ConditionError)
 			}
 
 			owner := w.Info().Policy.Object
-			ofWebhook, problems := cel.CompileConditions(owner, owner.Value["spec"].(map[string]any)["matchConditions"], "spec.matchConditions")
-			require.Empty(t, problems)
-			hold, reason, problems := ofWebhook.Hold(w.request(t, web))
-			assert.Equal(t, row.verdict == policy.Applied, hold)
-			assert.Equal(t, outcome.Reason, reason)
-			assert.Equal(t, lines(outcome.Problems), lines(problems))
-			assert.Equal(t, w.Info().ClusterOnly, ofWebhook.ClusterOnly())
+			ofWebhook, diagnostics := matchconditions.Compile(owner, owner.Value["spec"].(map[string]any)["matchConditions"], "spec.matchConditions")
+			require.Empty(t, diagnostics)
+			got, hold := ofWebhook.Hold(w.request(t, web))
+			assert.Equal(t, row.status == policy.Applied, hold)
+			assert.Equal(t, reasons(outcome), reasons(got))
+			assert.Equal(t, lines(outcome.Diagnostics), lines(got.Diagnostics))
+			assert.Equal(t, w.Info().ClusterUses, ofWebhook.ClusterUses())
 		})
 	}
 }
 
-func TestWebhookConditions(t *testing.T) {
-	none, problems := cel.CompileConditions(nil, nil, "field")
-	require.Empty(t, problems)
-	hold, _, _ := none.Hold(nil)
-	assert.True(t, hold)
-	assert.Empty(t, none.ClusterOnly())
-
-	_, problems = cel.CompileConditions(nil, []any{map[string]any{"expresion": "true"}, map[string]any{"expression": `generator.Apply("a", [])`}}, "field")
-	assert.Contains(t, problems.String(), `did you mean "expression"?`)
-	assert.Contains(t, problems.String(), `"Apply"`)
-}
-
 func TestAReasonHoldsNoSecret(t *testing.T) {
 	w := compile(t, clusterPolicy(anything, conditions(`object.stringData.password != "hunter2" && has(object.data)`), makeNothing))
-	reason := w.apply(t, "Secret/base/db").Reason
+	reason := reasons(w.apply(t, "Secret/base/db"))
 	assert.Contains(t, reason, "object.stringData.password is (hidden")
 	assert.NotContains(t, reason, "hunter2")
 }
@@ -90,17 +78,18 @@ func TestExceptions(t *testing.T) {
 	const expires = "expiresAt: 2030-01-01T00:00:00Z"
 	for name, row := range map[string]struct {
 		exceptions string
-		verdict    policy.Verdict
+		status     policy.Status
 		reason     string
 	}{
-		"always":          {exception("x", namesP), policy.Declined, "PolicyException/base/x exempts the trigger"},
-		"condition holds": {exception("x", namesP, conditions(`object.metadata.name == "web"`)), policy.Declined, "exempts"},
-		"condition false": {exception("x", namesP, conditions(`false`), expires), policy.Applied, ""},
-		"condition fails": {exception("x", namesP, conditions(broken)), policy.Declined, "no such key: nothing"},
-		"needs the user":  {exception("x", namesP, conditions(needsUser)), policy.Failed, policy.SkipCure},
-		"expires":         {exception("x", namesP, expires), policy.Failed, "spec.expiresAt fails: whether the exception still applies depends on the clock"},
-		"another decides": {exception("x", namesP, expires) + exception("y", namesP), policy.Declined, "PolicyException/base/y exempts"},
-		"only allows":     {exception("x", namesP, "images: [nginx]"), policy.Applied, ""},
+		"always":              {exception("x", namesP), policy.Declined, "PolicyException/base/x exempts the trigger"},
+		"condition holds":     {exception("x", namesP, conditions(`object.metadata.name == "web"`)), policy.Declined, "exempts"},
+		"condition false":     {exception("x", namesP, conditions(`false`), expires), policy.Applied, ""},
+		"condition fails":     {exception("x", namesP, conditions(broken)), policy.Declined, "no such key: nothing"},
+		"needs the user":      {exception("x", namesP, conditions(needsUser)), policy.Failed, diag.SkipCure},
+		"expires":             {exception("x", namesP, expires), policy.Failed, "spec.expiresAt: whether the exception still applies depends on the clock"},
+		"another decides":     {exception("x", namesP, expires) + exception("y", namesP), policy.Declined, "PolicyException/base/y exempts"},
+		"error after warning": {exception("x", namesP, conditions(broken)) + exception("y", namesP, conditions(needsUser)), policy.Failed, diag.SkipCure},
+		"only allows":         {exception("x", namesP, "images: [nginx]"), policy.Applied, ""},
 		"other policies": {
 			exception("x", `policyRefs: [{name: p, kind: ValidatingPolicy}, {name: "*", kind: GeneratingPolicy}]`, conditions("1 +"), "unknown: 1") + exception("y", "policyRefs: 7"),
 			policy.Applied, "",
@@ -108,8 +97,8 @@ func TestExceptions(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			outcome := compile(t, clusterPolicy(anything, makeNothing), row.exceptions).apply(t, web)
-			assert.Equal(t, row.verdict, outcome.Verdict)
-			assert.Contains(t, outcome.Reason, row.reason)
+			assert.Equal(t, row.status, outcome.Status)
+			assert.Contains(t, reasons(outcome)+messages(outcome.Diagnostics), row.reason)
 		})
 	}
 }
@@ -118,16 +107,16 @@ func TestExceptionsAllowImagesAndValuesInOrder(t *testing.T) {
 	w := compile(t, clusterPolicy(anything, conditions(`exceptions == {"allowedImages": ["a", "b"], "allowedValues": ["c"]}`), makeNothing),
 		exception("y", namesP, "images: [b]", "allowedValues: [c]"), exception("x", namesP, "images: [a]"),
 		exception("z", namesP, "images: [d]", conditions("false")))
-	assert.Equal(t, policy.Applied, w.apply(t, web).Verdict)
+	assert.Equal(t, policy.Applied, w.apply(t, web).Status)
 }
 
 func TestAnExceptionFindsARenamedPolicy(t *testing.T) {
 	renamed := document("GeneratingPolicy", "{name: prod-p, annotations: {internal.config.kubernetes.io/previousNames: p}}", []string{anything, makeNothing})
-	assert.Equal(t, policy.Declined, compile(t, renamed, exception("x", namesP)).apply(t, web).Verdict)
+	assert.Equal(t, policy.Declined, compile(t, renamed, exception("x", namesP)).apply(t, web).Status)
 }
 
-func TestAnExceptionsMistakesAreItsOwn(t *testing.T) {
-	problems := compile(t, clusterPolicy(anything, makeNothing), exception("x", namesP, "matchCondition: []")).Info().Problems
-	requireProblems(t, problems, `spec.matchCondition: unknown key "matchCondition"; did you mean "matchConditions"?`)
-	assert.Equal(t, "PolicyException", problems[0].ResourceRef.Kind)
+func TestAnExceptionsErrorsAreItsOwn(t *testing.T) {
+	diagnostics := compile(t, clusterPolicy(anything, makeNothing), exception("x", namesP, "matchCondition: []")).Info().Diagnostics
+	requireDiagnostics(t, diagnostics, `spec.matchCondition: unknown key "matchCondition"; did you mean "matchConditions"?`)
+	assert.Equal(t, "PolicyException", diagnostics[0].Place.Object.Kind)
 }

@@ -34,25 +34,25 @@ type matcher struct {
 	objects, namespaces labels.Selector
 }
 
-func (s source) matcher(spec constraintsSpec, namespace string) *matcher {
+func (c compiler) matcher(spec constraintsSpec, namespace string) *matcher {
 	if len(spec.ResourceRules) == 0 {
-		s.lacks(includeField, "the policy matches nothing; add a resource rule")
+		c.required(includeField, "the policy matches nothing", "add a resource rule")
 	}
 	for i, r := range spec.ResourceRules {
-		s.checkRule(r, indexed(includeField, i), true)
+		c.checkRule(r, indexed(includeField, i), true)
 	}
 	for i, r := range spec.ExcludeResourceRules {
-		s.checkRule(r, indexed(excludeField, i), false)
+		c.checkRule(r, indexed(excludeField, i), false)
 	}
 	return &matcher{
-		owner: s.owner, namespace: namespace, include: spec.ResourceRules, exclude: spec.ExcludeResourceRules,
-		objects:    s.selector(spec.ObjectSelector, objectSelectorField),
-		namespaces: s.selector(spec.NamespaceSelector, namespaceSelectorField),
+		owner: c.owner, namespace: namespace, include: spec.ResourceRules, exclude: spec.ExcludeResourceRules,
+		objects:    c.selector(spec.ObjectSelector, objectSelectorField),
+		namespaces: c.selector(spec.NamespaceSelector, namespaceSelectorField),
 	}
 }
 
 // checkRule reports what could never match. An exclusion may be incomplete: it then excludes nothing.
-func (s source) checkRule(r resourceRule, field string, complete bool) {
+func (c compiler) checkRule(r resourceRule, field string, complete bool) {
 	for _, list := range []struct {
 		key, example string
 		items        []string
@@ -63,28 +63,28 @@ func (s source) checkRule(r resourceRule, field string, complete bool) {
 		{"operations", "[CREATE]", r.Operations},
 	} {
 		if complete && len(list.items) == 0 {
-			s.lacks(field+"."+list.key, "the rule lists no "+list.key+", so it matches nothing; write, for example, "+list.example)
+			c.required(field+"."+list.key, "the rule lists no "+list.key+", so it matches nothing", "write, for example, "+list.example)
 		}
 		for i, item := range list.items {
 			switch at := indexed(field+"."+list.key, i); {
 			case list.key == "operations":
-				s.oneOf(at, item, create, "UPDATE", "DELETE", "CONNECT", wildcard)
+				c.oneOf(at, item, create, "UPDATE", "DELETE", "CONNECT", wildcard)
 			case slices.ContainsFunc(strings.Split(item, "/"), func(part string) bool { return part != wildcard && object.IsGlob(part) }):
-				s.errorf(at, "%q matches nothing, as the only wildcard is a * that stands alone; list the names, or write \"*\"", item)
+				c.errorf(at, "%q matches nothing, as the only wildcard is a * that stands alone", item).Curef(`list the names, or write "*"`)
 			case list.key == "resources" && item != strings.ToLower(item):
-				s.errorf(at, "%q matches nothing; write the resource's plural in lower case, as kubectl api-resources lists it", item)
+				c.errorf(at, "%q matches nothing", item).Curef("write the resource's plural in lower case, as kubectl api-resources lists it")
 			}
 		}
 	}
 	if r.Scope != "" {
-		s.oneOf(field+".scope", r.Scope, clusterScope, namespacedScope, wildcard)
+		c.oneOf(field+".scope", r.Scope, clusterScope, namespacedScope, wildcard)
 	}
 }
 
-func (s source) selector(spec policy.Selector, field string) labels.Selector {
-	selector, mistakes := spec.Exact()
-	for _, mistake := range mistakes {
-		s.errorf(field+"."+mistake.Field, "%s", mistake.Message)
+func (c compiler) selector(spec policy.Selector, field string) labels.Selector {
+	selector, errs := spec.Exact()
+	for _, err := range errs {
+		c.Diagnostics.Add(err.At(c.owner.Place(field + "." + err.Place.Field)))
 	}
 	if selector.Empty() {
 		return nil
@@ -92,33 +92,33 @@ func (s source) selector(spec policy.Selector, field string) labels.Selector {
 	return selector
 }
 
-func (m *matcher) interests(kinds *cluster.Kinds) []cluster.Interest {
-	var interests []cluster.Interest
+func (m *matcher) filters(kinds *cluster.Kinds) []cluster.TriggerFilter {
+	var filters []cluster.TriggerFilter
 	for _, r := range m.include {
-		if !lists(r.Operations, create) {
+		if !includes(r.Operations, create) {
 			continue
 		}
-		interest := cluster.Interest{
-			Kind:   func(kind object.Kind) bool { return lists(r.APIGroups, kind.Group) && r.coversResource(kind, kinds) },
+		filter := cluster.TriggerFilter{
+			Kind:   func(kind object.Kind) bool { return includes(r.APIGroups, kind.Group) && r.coversResource(kind, kinds) },
 			Labels: m.objects, NamespaceLabels: m.namespaces,
 		}
 		if len(r.ResourceNames) > 0 {
 			// "" finds the objects that have only a generateName.
-			interest.Names = append(slices.Clip(r.ResourceNames), "")
+			filter.Names = append(slices.Clip(r.ResourceNames), "")
 		}
 		if m.namespace != "" {
-			interest.Namespaces = []string{m.namespace}
+			filter.Namespaces = []string{m.namespace}
 		}
-		interests = append(interests, interest)
+		filters = append(filters, filter)
 	}
-	return interests
+	return filters
 }
 
 func (m *matcher) waitsFor() []string {
 	var resources []string
 	for _, r := range m.include {
 		for _, resource := range r.Resources {
-			if lists(r.Operations, create) && !slices.Contains(resources, resource) {
+			if includes(r.Operations, create) && !slices.Contains(resources, resource) {
 				resources = append(resources, resource)
 			}
 		}
@@ -126,8 +126,8 @@ func (m *matcher) waitsFor() []string {
 	return resources
 }
 
-// never says why no CREATE of an object can match, or is "".
-func (m *matcher) never() string {
+// neverFires says why no CREATE of an object can match, or is "".
+func (m *matcher) neverFires() string {
 	if resources := m.waitsFor(); len(resources) > 0 {
 		if slices.ContainsFunc(resources, func(resource string) bool { return plural(resource) != "" }) {
 			return ""

@@ -4,9 +4,11 @@ import (
 	"slices"
 
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/lang/celexpr"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
-	"github.com/pregen-dev/pregen/generator/internal/policy/cel/expr"
+	"github.com/pregen-dev/pregen/generator/internal/policy/matchconditions"
 )
 
 // exceptionIndex finds exceptions by the policies that they name.
@@ -35,60 +37,57 @@ func (index exceptionIndex) naming(p *cluster.Resource) []*cluster.Resource {
 }
 
 type exception struct {
-	owner          *object.Object
-	conditions     conditionList
-	images, values []string
-	expires        bool
+	exceptionSpec
+	owner      *object.Object
+	conditions *matchconditions.Conditions
 }
 
-func (s source) exception() exception {
-	var spec exceptionSpec
-	s.decode(s.owner.Value["spec"], &spec, "spec")
-	known := len(s.ClusterOnly)
-	x := exception{
-		owner: s.owner, conditions: s.conditions(spec.MatchConditions, "spec.matchConditions"),
-		images: spec.Images, values: spec.AllowedValues, expires: spec.ExpiresAt != "",
+func (c compiler) exception() exception {
+	x, known := exception{owner: c.owner}, len(c.ClusterUses)
+	c.decodeSpec(&x.exceptionSpec)
+	x.conditions = c.conditions(x.MatchConditions)
+	if x.ExpiresAt != "" {
+		c.ClusterUses = append(c.ClusterUses, celexpr.ClusterUse{Text: "needs the clock for spec.expiresAt"})
 	}
-	if x.expires {
-		s.ClusterOnly = append(s.ClusterOnly, "needs the clock for spec.expiresAt")
-	}
-	for i := known; i < len(s.ClusterOnly); i++ {
-		s.ClusterOnly[i] += " of " + s.owner.ID.String()
+	for i := known; i < len(c.ClusterUses); i++ {
+		c.ClusterUses[i] = celexpr.ClusterUse{Text: c.ClusterUses[i].Text + " of " + c.owner.ID.String()}
 	}
 	return x
 }
 
+// applies reports whether the exception covers the trigger. If that is unknown,
+// the outcome is the rule's, and has a diagnostic.
+func (x exception) applies(e *evaluation) (outcome policy.Outcome, applies bool) {
+	if outcome, applies = x.conditions.HoldIn(e.Evaluation); !applies || x.ExpiresAt == "" {
+		return outcome, applies
+	}
+	return failed(x.owner.Place("spec.expiresAt").
+		Errorf("whether the exception still applies depends on the clock, which a render does not have").
+		Curef("remove expiresAt, or " + diag.SkipCure).WithTopic(diag.ClusterOnly)), false
+}
+
 // except returns the rule's outcome if an exception stops it. Those that only
 // allow images or values pass them to the evaluation.
-func except(exceptions []exception, request *policy.Request, e *expr.Evaluation) (outcome policy.Outcome, stopped bool) {
+func except(exceptions []exception, e *evaluation) (outcome policy.Outcome, stopped bool) {
 	var images, values []string
-	var gravest *expr.Error
 	for _, x := range exceptions {
-		unmet, failure := x.conditions.test(e)
-		if unmet == nil && failure == nil && x.expires {
-			failure = &expr.Error{Place: expr.Place{Owner: x.owner, Field: "spec.expiresAt"}, Fatal: true,
-				Message: "whether the exception still applies depends on the clock, which a render does not have; remove expiresAt, or " + policy.SkipCure}
-		}
-		switch {
-		case unmet != nil:
-		case failure != nil:
-			if gravest == nil || failure.Fatal && !gravest.Fatal {
-				gravest = failure
+		switch unknown, applies := x.applies(e); {
+		case !applies:
+			// The first error counts, or else the first warning.
+			if unknown.Diagnostics != nil && (!stopped || unknown.Diagnostics.Fails() && !outcome.Diagnostics.Fails()) {
+				outcome, stopped = unknown, true
 			}
-		case len(x.images)+len(x.values) > 0:
-			images, values = append(images, x.images...), append(values, x.values...)
+		case len(x.Images)+len(x.AllowedValues) > 0:
+			images, values = append(images, x.Images...), append(values, x.AllowedValues...)
 		default:
-			// One that applies decides, whatever is unclear about the others.
-			if request.Explain {
-				outcome.Reason = x.owner.Describe() + " exempts the trigger"
+			// One that applies decides, whatever is unknown about the others.
+			outcome = policy.Outcome{Status: policy.Declined}
+			if e.request.Explain {
+				outcome.Reasons = []policy.Reason{policy.Because(matchconditions.Verbatim(x.owner.Describe()) + " exempts the trigger")}
 			}
-			outcome.Verdict = policy.Declined
 			return outcome, true
 		}
 	}
-	if gravest != nil {
-		return conditionFailed(gravest), true
-	}
 	e.AllowedImages, e.AllowedValues = images, values
-	return outcome, false
+	return outcome, stopped
 }

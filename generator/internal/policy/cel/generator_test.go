@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/parallel"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
+	"github.com/pregen-dev/pregen/generator/internal/util/parallel"
 )
 
 func TestApply(t *testing.T) {
@@ -44,9 +44,9 @@ func TestCopiesKeepTheirUIDAndLeaveTheSourceAlone(t *testing.T) {
 func TestTheFirstErrorStopsThePolicy(t *testing.T) {
 	outcome := compile(t, clusterPolicy(anything, `variables: [{name: source, expression: 'resource.Get("v1", "secrets", "base", "none")'}]`,
 		`generate: [{expression: 'generator.Apply("a", [{}])'}, {expression: 'generator.Apply("a", [variables.source])'}, {expression: 1 / 0 == 1}]`)).apply(t, web)
-	assert.Equal(t, policy.Failed, outcome.Verdict)
+	assert.Equal(t, policy.Failed, outcome.Status)
 	assert.Empty(t, outcome.Targets)
-	assert.Equal(t, []string{"spec.generate[1].expression: at 1:16: Secret/base/none is not in the input; " + policy.MissingCure}, lines(outcome.Problems))
+	assert.Equal(t, []string{"spec.generate[1].expression: at 1:16: Secret/base/none is not in the input; " + missingCure}, lines(outcome.Diagnostics))
 }
 
 func TestANamespacedPolicyIsConfined(t *testing.T) {
@@ -59,15 +59,15 @@ func TestANamespacedPolicyIsConfined(t *testing.T) {
 		template("none", "metadata: {namespace: base}"):                          `generates only into its own namespace, "shop"`,
 	} {
 		outcome := compile(t, namespacedPolicy(anything, entry)).apply(t, web)
-		assert.Equal(t, policy.Failed, outcome.Verdict)
-		assert.Contains(t, outcome.Problems.String(), wanted)
+		assert.Equal(t, policy.Failed, outcome.Status)
+		assert.Contains(t, messages(outcome.Diagnostics), wanted)
 	}
 }
 
 func TestALiteralSecretStaysOutOfMessages(t *testing.T) {
 	outcome := compile(t, clusterPolicy(anything, generate(`generator.Apply("a", [{"kind": "Secret", "stringData": {"host": url("hunter2").getHost()}}])`))).apply(t, web)
-	assert.Contains(t, outcome.Reason, "url(): (hidden")
-	assert.NotContains(t, outcome.Problems.String(), "hunter2")
+	assert.Contains(t, messages(outcome.Diagnostics), "url(): (hidden")
+	assert.NotContains(t, messages(outcome.Diagnostics), "hunter2")
 }
 
 func TestARuleIsSafeForConcurrentUse(t *testing.T) {
@@ -90,7 +90,7 @@ func BenchmarkApply(b *testing.B) {
 			w := compile(b, clusterPolicy(anything, `variables: [{name: ns, expression: object.metadata.name}]`, entry))
 			for b.Loop() {
 				if outcome := w.Apply(&policy.Request{Trigger: w.triggers[0], Cluster: w.cluster}); len(outcome.Targets) != 1 {
-					b.Fatal(outcome.Problems)
+					b.Fatal(outcome.Diagnostics)
 				}
 			}
 		})

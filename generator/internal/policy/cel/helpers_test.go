@@ -7,14 +7,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kptdev/krm-functions-sdk/go/fn"
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
 	"github.com/pregen-dev/pregen/generator/internal/policy/cel"
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
 
 const items = `
@@ -38,6 +39,7 @@ const items = `
 const (
 	anything    = `matchConstraints: {resourceRules: [{apiGroups: ["*"], apiVersions: ["*"], operations: ["*"], resources: ["*"]}]}`
 	makeNothing = `generate: [{expression: "true"}]`
+	missingCure = "add it to the input, name its file under context or policies, or " + diag.SkipCure
 	web         = "Deployment/shop/web"
 )
 
@@ -95,17 +97,17 @@ func compile(t testing.TB, documents ...string) world {
 	kinds := cluster.NewKinds(nil, "")
 	for _, o := range read(t, items+strings.Join(documents, "")) {
 		switch r := cluster.NewResource(o, o.Value, kinds); {
-		case policy.IsPolicy(o.ID.Kind):
+		case o.ID.Kind.IsPolicy():
 			policies = append(policies, r)
-		case policy.IsException(o.ID.Kind):
+		case o.ID.Kind.IsException():
 			exceptions = append(exceptions, r)
 		default:
 			r.Triggers, w.triggers = true, append(w.triggers, r)
 		}
 	}
 	var compiler policy.Compiler = cel.Compile
-	rules, problems := compiler(policies, exceptions, kinds)
-	require.Empty(t, problems)
+	rules, diagnostics := compiler(policies, exceptions, kinds)
+	require.Empty(t, diagnostics)
 	require.Len(t, rules, 1)
 	w.Rule, w.cluster = rules[0], cluster.New(kinds, w.triggers)
 	return w
@@ -120,32 +122,35 @@ func (w world) request(t testing.TB, trigger string) *policy.Request {
 
 func (w world) apply(t testing.TB, trigger string) policy.Outcome {
 	t.Helper()
-	require.Empty(t, w.Info().Problems)
+	require.Empty(t, w.Info().Diagnostics)
 	return w.Apply(w.request(t, trigger))
 }
 
-// lines spells each result as "field: message".
-func lines(results fn.Results) []string {
-	var spelt []string
-	for _, result := range results {
-		spelt = append(spelt, result.Field.Path+": "+result.Message)
-	}
-	return spelt
+// lines spells each diagnostic as "field: cause; cure".
+func lines(diagnostics diag.List) []string {
+	return lists.Map(diagnostics, func(d *diag.Diagnostic) string { return d.Place.Field + ": " + d.Error() })
 }
 
-// requireProblems wants one result for each beginning, in order.
-func requireProblems(t *testing.T, results fn.Results, beginnings ...string) {
+func messages(diagnostics diag.List) string { return strings.Join(lines(diagnostics), "\n") }
+
+func reasons(outcome policy.Outcome) string {
+	return strings.Join(lists.Map(outcome.Reasons, func(r policy.Reason) string { return r.Text("") }), "; ")
+}
+
+// requireDiagnostics wants one diagnostic for each beginning, in order.
+func requireDiagnostics(t *testing.T, diagnostics diag.List, beginnings ...string) {
 	t.Helper()
-	got := lines(results)
+	got := lines(diagnostics)
 	require.Len(t, got, len(beginnings))
 	for i, beginning := range beginnings {
+		require.NotEmpty(t, diagnostics[i].Cure, got[i])
 		require.Equal(t, beginning, got[i][:min(len(beginning), len(got[i]))], got[i])
 	}
 }
 
 func requireTargets(t *testing.T, outcome policy.Outcome, wanted string) {
 	t.Helper()
-	require.Equal(t, policy.Applied, outcome.Verdict, outcome.Reason)
+	require.Equal(t, policy.Applied, outcome.Status, "%s%s", reasons(outcome), messages(outcome.Diagnostics))
 	var got, want []map[string]any
 	for _, target := range outcome.Targets {
 		got = append(got, target.Value)

@@ -5,63 +5,69 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kptdev/krm-functions-sdk/go/fn"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
+	"github.com/pregen-dev/pregen/generator/internal/policy/matchconditions"
 )
 
-// matches reports whether the constraints select the trigger and, if the request asks, why not.
-func (m *matcher) matches(request *policy.Request) (matches bool, reason string, warnings fn.Results) {
-	trigger := request.Trigger
-	no := func(why func() string) (bool, string, fn.Results) {
+// matches reports whether the constraints select the trigger. If not, the
+// outcome is the rule's. It may have a warning either way.
+func (m *matcher) matches(request *policy.Request) (outcome policy.Outcome, matches bool) {
+	trigger, namespace := request.Trigger, request.Trigger.RequestNamespace()
+	unmatched := func(why func() policy.Reason) (policy.Outcome, bool) {
 		if request.Explain {
-			reason = why()
+			outcome.Reasons = []policy.Reason{why()}
 		}
-		return false, reason, warnings
+		outcome.Status = policy.Unmatched
+		return outcome, false
 	}
-	passes := func(r resourceRule) bool { return r.firstMiss(request) == allCriteria }
-	if m.namespace != "" && trigger.Home() != m.namespace {
-		return no(func() string { return fmt.Sprintf("the policy sees only its own namespace, %q", m.namespace) })
+	passes := func(r resourceRule) bool { return r.firstMismatch(request) == allCriteria }
+	if m.namespace != "" && namespace != m.namespace {
+		return unmatched(func() policy.Reason { return policy.Because("the policy sees only its own namespace, %q", m.namespace) })
 	}
 	if !slices.ContainsFunc(m.include, passes) {
-		return no(func() string { return m.nearestMiss(request) })
+		return unmatched(func() policy.Reason { return m.nearestMismatch(request) })
 	}
 	if i := slices.IndexFunc(m.exclude, passes); i >= 0 {
-		return no(func() string { return indexed(excludeField, i) + " excludes the trigger" })
+		return unmatched(func() policy.Reason { return policy.Excluded(m.owner, indexed(excludeField, i)) })
 	}
 	if m.objects != nil && !m.objects.Matches(trigger.Labels()) {
-		return no(func() string { return selectorMiss(objectSelectorField, m.objects, "the trigger", trigger.Labels()) })
+		return unmatched(func() policy.Reason {
+			return selectorMismatch(objectSelectorField, m.objects, "the trigger", trigger.Labels())
+		})
 	}
 	// Cluster-scoped objects other than Namespaces always pass.
-	if m.namespaces == nil || trigger.Home() == "" {
-		return true, "", nil
+	if m.namespaces == nil || namespace == "" {
+		return outcome, true
 	}
 	set := trigger.Labels()
 	if trigger.ID.Kind != object.Namespace {
-		var warning *fn.Result
-		if set, warning = request.NamespaceLabels(trigger.Home(), m.owner, namespaceSelectorField); warning != nil {
-			warnings = fn.Results{warning}
+		var warning *diag.Diagnostic
+		if set, warning = request.NamespaceLabels(namespace, m.owner, namespaceSelectorField); warning != nil {
+			outcome.Diagnostics.Add(warning)
 		}
 	}
 	if !m.namespaces.Matches(set) {
-		return no(func() string {
-			return selectorMiss(namespaceSelectorField, m.namespaces, fmt.Sprintf("Namespace %q", trigger.Home()), set)
+		return unmatched(func() policy.Reason {
+			return selectorMismatch(namespaceSelectorField, m.namespaces, fmt.Sprintf("Namespace %q", namespace), set)
 		})
 	}
-	return true, "", warnings
+	return outcome, true
 }
 
-func selectorMiss(field string, selector labels.Selector, subject string, set labels.Set) string {
+func selectorMismatch(field policy.Field, selector labels.Selector, subject string, set labels.Set) policy.Reason {
 	requirements, _ := selector.Requirements()
 	unmet := requirements[slices.IndexFunc(requirements, func(r labels.Requirement) bool { return !r.Matches(set) })]
-	has := "no label " + unmet.Key()
+	wants := "%s wants " + matchconditions.Verbatim(unmet.String())
 	if value, found := set[unmet.Key()]; found {
-		has = unmet.Key() + "=" + policy.Quote(value)
+		return policy.Because(wants+", and %s has %s=%s", field, subject, unmet.Key(), redact.Untainted.Quote(value))
 	}
-	return fmt.Sprintf("%s wants %s, and %s has %s", field, unmet.String(), subject, has)
+	return policy.Because(wants+", and %s has no label %s", field, subject, unmet.Key())
 }
 
 // criterion is one of a resource rule's tests. They run in this order.
@@ -77,18 +83,18 @@ const (
 	allCriteria
 )
 
-// firstMiss returns the first criterion that the trigger fails, or allCriteria.
-func (r resourceRule) firstMiss(request *policy.Request) criterion {
+// firstMismatch returns the first criterion that the trigger fails, or allCriteria.
+func (r resourceRule) firstMismatch(request *policy.Request) criterion {
 	trigger := request.Trigger
 	_, version := object.SplitAPIVersion(trigger.APIVersion)
 	switch {
-	case !lists(r.APIGroups, trigger.ID.Kind.Group):
+	case !includes(r.APIGroups, trigger.ID.Kind.Group):
 		return byGroup
 	case !r.coversResource(trigger.ID.Kind, request.Cluster.Kinds):
 		return byResource
-	case !lists(r.Operations, create):
+	case !includes(r.Operations, create):
 		return byOperation
-	case !lists(r.APIVersions, version):
+	case !includes(r.APIVersions, version):
 		return byVersion
 	case r.Scope != "" && r.Scope != wildcard && r.Scope != scopeOf(trigger):
 		return byScope
@@ -98,17 +104,17 @@ func (r resourceRule) firstMiss(request *policy.Request) criterion {
 	return allCriteria
 }
 
-// nearestMiss explains the resource rule that came closest to matching.
-func (m *matcher) nearestMiss(request *policy.Request) string {
+// nearestMismatch explains the resource rule that came closest to matching.
+func (m *matcher) nearestMismatch(request *policy.Request) policy.Reason {
 	nearest := 0
 	for i, r := range m.include {
-		if r.firstMiss(request) > m.include[nearest].firstMiss(request) {
+		if r.firstMismatch(request) > m.include[nearest].firstMismatch(request) {
 			nearest = i
 		}
 	}
 	r, trigger := m.include[nearest], request.Trigger
 	_, version := object.SplitAPIVersion(trigger.APIVersion)
-	miss := [allCriteria]struct {
+	mismatch := [allCriteria]struct {
 		key    string
 		wanted any
 		has    string
@@ -119,11 +125,12 @@ func (m *matcher) nearestMiss(request *policy.Request) string {
 		byVersion:   {"apiVersions", r.APIVersions, version},
 		byScope:     {"scope", r.Scope, scopeOf(trigger)},
 		byName:      {"resourceNames", r.ResourceNames, trigger.ID.Name},
-	}[r.firstMiss(request)]
-	return fmt.Sprintf("%s.%s is %s, and the trigger has %q", indexed(includeField, nearest), miss.key, policy.Quote(miss.wanted), miss.has)
+	}[r.firstMismatch(request)]
+	field := policy.Field(indexed(includeField, nearest) + "." + mismatch.key)
+	return policy.Because("%s is %s, and the trigger has %q", field, redact.Untainted.Quote(mismatch.wanted), mismatch.has)
 }
 
-func lists(items []string, item string) bool {
+func includes(items []string, item string) bool {
 	return slices.Contains(items, item) || slices.Contains(items, wildcard)
 }
 

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
-	"github.com/pregen-dev/pregen/generator/internal/report"
 )
 
 // resourceRule spells one that matches everything, but for the fields given.
@@ -60,19 +60,19 @@ func TestMatchConstraints(t *testing.T) {
 			var matched []string
 			for _, trigger := range w.triggers {
 				outcome := w.apply(t, trigger.ID.String())
-				if outcome.Verdict == policy.Unmatched {
-					assert.NotEmpty(t, outcome.Reason)
+				if outcome.Status == policy.Unmatched {
+					assert.NotEmpty(t, outcome.Reasons)
 					continue
 				}
 				matched = append(matched, trigger.Object.DisplayID().Name)
-				assert.Contains(t, w.cluster.Triggers(w.Info().Interests, false), trigger, "the interests cover every match")
+				assert.Contains(t, w.cluster.Triggers(w.Info().Filters, false), trigger, "the filters cover every match")
 			}
 			assert.Equal(t, row.matched, strings.Join(matched, " "))
 		})
 	}
 }
 
-func TestInterestsAreNarrow(t *testing.T) {
+func TestFiltersAreNarrow(t *testing.T) {
 	for _, text := range []string{
 		clusterPolicy(constraints(`resources: [deployments], resourceNames: [web]`, ""), makeNothing),
 		clusterPolicy(constraints(`resources: [deployments]`, `objectSelector: {matchLabels: {tier: front}}`), makeNothing),
@@ -80,7 +80,7 @@ func TestInterestsAreNarrow(t *testing.T) {
 		namespacedPolicy(constraints(`resources: [deployments]`, ""), makeNothing),
 	} {
 		w := compile(t, text)
-		assert.Len(t, w.cluster.Triggers(w.Info().Interests, false), 1, text)
+		assert.Len(t, w.cluster.Triggers(w.Info().Filters, false), 1, text)
 	}
 }
 
@@ -88,18 +88,18 @@ func TestReasons(t *testing.T) {
 	for spec, wanted := range map[string]string{
 		constraints(`apiVersions: [v2]`, ""):                               `spec.matchConstraints.resourceRules[0].apiVersions is ["v2"], and the trigger has "v1"`,
 		constraints(`resourceNames: [api]`, ""):                            `spec.matchConstraints.resourceRules[0].resourceNames is ["api"], and the trigger has "web"`,
-		constraints(``, `excludeResourceRules: [`+resourceRule("")+`]`):    `spec.matchConstraints.excludeResourceRules[0] excludes the trigger`,
+		constraints(``, `excludeResourceRules: [`+resourceRule("")+`]`):    `it is excluded: spec.matchConstraints.excludeResourceRules[0] is {"apiGroups":["*"],"apiVersions":["*"],"operations":["*"],"resources":["*"]}`,
 		constraints(``, `objectSelector: {matchLabels: {tier: back}}`):     `spec.matchConstraints.objectSelector wants tier=back, and the trigger has tier="front"`,
 		constraints(``, `namespaceSelector: {matchLabels: {zone: north}}`): `spec.matchConstraints.namespaceSelector wants zone=north, and Namespace "shop" has no label zone`,
 		anything + "\n" + conditions(`object.spec.replicas > 5 || has(object.metadata.labels.big)`): `match condition "c0" (spec.matchConditions[0]) is false: ` +
 			`object.spec.replicas > 5 || has(object.metadata.labels.big), where object.spec.replicas is 3, object.metadata.labels.big is not set`,
 	} {
 		w := compile(t, clusterPolicy(spec, makeNothing))
-		assert.Equal(t, wanted, w.apply(t, web).Reason)
+		assert.Equal(t, wanted, reasons(w.apply(t, web)))
 
 		request := w.request(t, web)
 		request.Explain = false
-		assert.Empty(t, w.Apply(request).Reason)
+		assert.Empty(t, w.Apply(request).Reasons)
 	}
 }
 
@@ -109,8 +109,8 @@ func TestAMissingNamespaceDrawsAWarning(t *testing.T) {
 		anything + "\n" + conditions(`namespaceObject.metadata.labels == {"kubernetes.io/metadata.name": namespaceObject.metadata.name}`),
 	} {
 		outcome := compile(t, clusterPolicy(spec, makeNothing)).apply(t, "NetworkPolicy/lost/")
-		assert.Equal(t, policy.Applied, outcome.Verdict)
-		require.Len(t, outcome.Problems, 1)
-		assert.Equal(t, report.NamespaceLabels, report.CodeOf(outcome.Problems[0]))
+		assert.Equal(t, policy.Applied, outcome.Status)
+		require.Len(t, outcome.Diagnostics, 1)
+		assert.Equal(t, diag.NamespaceLabels, outcome.Diagnostics[0].Code)
 	}
 }

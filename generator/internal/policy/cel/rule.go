@@ -1,62 +1,61 @@
 package cel
 
 import (
-	"github.com/kptdev/krm-functions-sdk/go/fn"
-
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/lang/celexpr"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
-	"github.com/pregen-dev/pregen/generator/internal/policy/cel/expr"
-	"github.com/pregen-dev/pregen/generator/internal/report"
+	"github.com/pregen-dev/pregen/generator/internal/policy/matchconditions"
 )
 
 // rule is one compiled policy.
 type rule struct {
-	info policy.Info
-	// namespace confines a namespaced policy, and is "" for the other kind.
-	namespace  string
-	scope      *expr.Scope
+	info       policy.Info
+	scope      *celexpr.Scope
 	match      *matcher
 	exceptions []exception
-	conditions conditionList
-	steps      []step
+	conditions *matchconditions.Conditions
+	entries    []entry
 }
 
-// step is one entry of spec.generate.
-type step func(*expr.Evaluation, *generator) *expr.Error
+// entry is one item of spec.generate, compiled.
+type entry func(*evaluation) *diag.Diagnostic
+
+// evaluation is one policy's work on one trigger. It is the expressions' celexpr.Cluster.
+type evaluation struct {
+	*matchconditions.Evaluation
+	request *policy.Request
+	targets []policy.Target
+}
 
 func (r *rule) Info() *policy.Info { return &r.info }
 
 func (r *rule) Apply(request *policy.Request) policy.Outcome {
-	matches, reason, warnings := r.match.matches(request)
+	match, matches := r.match.matches(request)
 	if !matches {
-		return policy.Outcome{Verdict: policy.Unmatched, Reason: reason, Problems: warnings}
+		return match
 	}
-	e := r.scope.Begin(request)
-	g := &generator{cluster: request.Cluster, home: r.namespace, targets: make([]policy.Target, 0, len(r.steps))}
-	e.Namespace, e.Generator, e.Warnings = r.namespace, g, warnings
-	outcome := r.run(request, e, g)
-	outcome.Problems = append(e.Warnings, outcome.Problems...)
+	e := &evaluation{matchconditions.Begin(r.scope, request), request, make([]policy.Target, 0, len(r.entries))}
+	e.Cluster, e.Namespace = e, r.match.namespace
+	outcome := e.End(r.run(e))
+	outcome.Diagnostics = append(match.Diagnostics, outcome.Diagnostics...)
 	return outcome
 }
 
-func (r *rule) run(request *policy.Request, e *expr.Evaluation, g *generator) policy.Outcome {
-	if outcome, stopped := except(r.exceptions, request, e); stopped {
+func (r *rule) run(e *evaluation) policy.Outcome {
+	if outcome, stopped := except(r.exceptions, e); stopped {
 		return outcome
 	}
-	if outcome, hold := r.conditions.decide(request, e); !hold {
+	if outcome, hold := r.conditions.HoldIn(e.Evaluation); !hold {
 		return outcome
 	}
-	for _, generate := range r.steps {
-		if failure := generate(e, g); failure != nil {
-			return failed(failure)
+	for _, generate := range r.entries {
+		if err := generate(e); err != nil {
+			return failed(err)
 		}
 	}
-	return policy.Outcome{Verdict: policy.Applied, Targets: g.targets}
+	return policy.Outcome{Status: policy.Applied, Targets: e.targets}
 }
 
-func failed(failure *expr.Error) policy.Outcome {
-	return policy.Outcome{
-		Verdict:  policy.Failed,
-		Reason:   failure.Field + " fails: " + failure.Message,
-		Problems: fn.Results{report.Errorf(failure.Owner, failure.Field, "%s", failure.Message)},
-	}
+func failed(err *diag.Diagnostic) policy.Outcome {
+	return policy.Outcome{Status: policy.Failed, Diagnostics: diag.List{err}}
 }

@@ -1,14 +1,17 @@
 package cel
 
-import "github.com/pregen-dev/pregen/generator/internal/policy"
+import (
+	"github.com/pregen-dev/pregen/generator/internal/policy"
+	"github.com/pregen-dev/pregen/generator/internal/policy/matchconditions"
+)
 
 // policySpec is the spec of both kinds of policy, in every version.
 type policySpec struct {
-	MatchConstraints constraintsSpec   `json:"matchConstraints"`
-	MatchConditions  []namedExpression `json:"matchConditions"`
-	Variables        []namedExpression `json:"variables"`
-	Generate         []generateSpec    `json:"generate"`
-	Evaluation       evaluationSpec    `json:"evaluation"`
+	MatchConstraints constraintsSpec                   `json:"matchConstraints"`
+	MatchConditions  []matchconditions.NamedExpression `json:"matchConditions"`
+	Variables        []matchconditions.NamedExpression `json:"variables"`
+	Generate         []generateSpec                    `json:"generate"`
+	Evaluation       evaluationSpec                    `json:"evaluation"`
 
 	// These change nothing in what is generated.
 	AuditAnnotations     any `json:"auditAnnotations"`
@@ -32,11 +35,6 @@ type resourceRule struct {
 	Operations    []string `json:"operations"`
 	ResourceNames []string `json:"resourceNames"`
 	Scope         string   `json:"scope"`
-}
-
-type namedExpression struct {
-	Name       string `json:"name"`
-	Expression string `json:"expression"`
 }
 
 type generateSpec struct {
@@ -65,11 +63,11 @@ func isTrue(setting *bool) bool  { return setting != nil && *setting }
 func isFalse(setting *bool) bool { return setting != nil && !*setting }
 
 type exceptionSpec struct {
-	PolicyRefs      []policyRef       `json:"policyRefs"`
-	MatchConditions []namedExpression `json:"matchConditions"`
-	Images          []string          `json:"images"`
-	AllowedValues   []string          `json:"allowedValues"`
-	ExpiresAt       string            `json:"expiresAt"`
+	PolicyRefs      []policyRef                       `json:"policyRefs"`
+	MatchConditions []matchconditions.NamedExpression `json:"matchConditions"`
+	Images          []string                          `json:"images"`
+	AllowedValues   []string                          `json:"allowedValues"`
+	ExpiresAt       string                            `json:"expiresAt"`
 
 	// These change nothing in what is generated.
 	EvaluationMode any `json:"evaluationMode"`

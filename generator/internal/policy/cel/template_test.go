@@ -32,7 +32,7 @@ func TestATemplateNamesItsNamespacesAndInterpolatesOnlyIfAsked(t *testing.T) {
 	requireTargets(t, compile(t, clusterPolicy(anything, template("none", text))).apply(t, web), text)
 }
 
-func TestTemplateMistakes(t *testing.T) {
+func TestTemplateCompileErrors(t *testing.T) {
 	for text, wanted := range map[string]string{
 		"# nothing\n---":                         "the template holds no document",
 		"a: 1\n---\n- b":                         "on line 3 of the template: a document is a list",
@@ -48,14 +48,14 @@ func TestTemplateMistakes(t *testing.T) {
 		"a: " + strings.Repeat("[", 250) + strings.Repeat("]", 250): "on line 1 of the template: nesting passes the limit",
 	} {
 		t.Run(text, func(t *testing.T) {
-			problems := compile(t, clusterPolicy(anything, template("cel", text))).Info().Problems
-			requireProblems(t, problems, "spec.generate[0].template.value: "+wanted)
-			assert.NotContains(t, problems.String(), "hunter2")
+			diagnostics := compile(t, clusterPolicy(anything, template("cel", text))).Info().Diagnostics
+			requireDiagnostics(t, diagnostics, "spec.generate[0].template.value: "+wanted)
+			assert.NotContains(t, messages(diagnostics), "hunter2")
 		})
 	}
 }
 
-func TestTemplateFailures(t *testing.T) {
+func TestTemplateEvaluationErrors(t *testing.T) {
 	for text, wanted := range map[string]string{
 		"a: 1\nb: (( object.b ))":            "in the placeholder on line 2 of the template, at 1:7: no such key: b",
 		"a: x(( object.spec ))":              "in the placeholder on line 1 of the template: a placeholder within text gives a value of type map",
@@ -68,8 +68,8 @@ func TestTemplateFailures(t *testing.T) {
 	} {
 		t.Run(text, func(t *testing.T) {
 			outcome := compile(t, clusterPolicy(anything, template("cel", text))).apply(t, web)
-			assert.Equal(t, policy.Failed, outcome.Verdict)
-			requireProblems(t, outcome.Problems, "spec.generate[0].template.value: "+wanted)
+			assert.Equal(t, policy.Failed, outcome.Status)
+			requireDiagnostics(t, outcome.Diagnostics, "spec.generate[0].template.value: "+wanted)
 		})
 	}
 }

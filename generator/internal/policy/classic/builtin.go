@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
+	"github.com/pregen-dev/pregen/generator/internal/lang/jmespath"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
-	"github.com/pregen-dev/pregen/generator/internal/policy/classic/jmes"
 )
 
 var (
@@ -34,17 +34,6 @@ func (r read) clusterOnly() string {
 	return ""
 }
 
-// isPublic reports whether a path into the request gives nothing secret, even of a Secret.
-func (r read) isPublic() bool {
-	switch {
-	case r.key != "object":
-		return true
-	case len(r.rest) > 1 && r.rest[0] == "metadata":
-		return slices.Contains([]string{"name", "namespace", "labels"}, r.rest[1])
-	}
-	return len(r.rest) > 0 && slices.Contains([]string{"apiVersion", "kind", "type"}, r.rest[0])
-}
-
 // identityField answers the commonest expressions without building any variable.
 func identityField(expression string, trigger *cluster.Resource) string {
 	switch expression {
@@ -53,7 +42,7 @@ func identityField(expression string, trigger *cluster.Resource) string {
 	case "request.object.metadata.namespace":
 		return trigger.ID.Namespace
 	case "request.namespace":
-		return trigger.Home()
+		return trigger.RequestNamespace()
 	}
 	return ""
 }
@@ -86,28 +75,16 @@ func imagesOf(trigger *cluster.Resource) (map[string]any, error) {
 			if strings.TrimSpace(reference) == "" {
 				continue
 			}
-			image, err := jmes.ParseImage(reference)
+			image, err := jmespath.ParseImage(reference)
 			if err != nil {
 				return nil, err
 			}
-			byName[object.String(container, "name")] = imageFields(image, "/"+strings.Join(path, "/")+"/"+strconv.Itoa(i)+"/image")
+			image["jsonPointer"] = "/" + strings.Join(path, "/") + "/" + strconv.Itoa(i) + "/image"
+			byName[object.String(container, "name")] = image
 		}
 		if len(byName) > 0 {
 			images = object.With(images, byName, list)
 		}
 	}
 	return images, nil
-}
-
-func imageFields(image jmes.Image, pointer string) map[string]any {
-	fields := map[string]any{}
-	for key, text := range map[string]string{
-		"registry": image.Registry, "path": image.Path, "name": image.Name, "tag": image.Tag, "digest": image.Digest,
-		"reference": image.Reference, "referenceWithTag": image.ReferenceWithTag, "jsonPointer": pointer,
-	} {
-		if text != "" {
-			fields[key] = text
-		}
-	}
-	return fields
 }

@@ -9,11 +9,12 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/object/decode"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
 	"github.com/pregen-dev/pregen/generator/internal/policy/classic/match"
 	"github.com/pregen-dev/pregen/generator/internal/policy/classic/template"
-	"github.com/pregen-dev/pregen/generator/internal/strict"
 )
 
 type clone struct {
@@ -21,30 +22,30 @@ type clone struct {
 	name, namespace *pattern
 }
 
-func (ev *evaluation) copyOne(c *clone, id identity, made []policy.Target) ([]policy.Target, error) {
-	name, nameErr := ev.name(c.name)
-	namespace, err := ev.word(c.namespace)
+func (ev *evaluation) copyOne(c *clone, id identity, targets []policy.Target) ([]policy.Target, error) {
+	name, nameErr := ev.expandName(c.name)
+	namespace, err := ev.expandString(c.namespace)
 	if err = cmp.Or(nameErr, err, ev.confine(namespace, c.field+".namespace")); err != nil {
-		return made, err
+		return targets, err
 	}
-	if name.text == id.name.text && namespace.text == id.namespace.text {
-		return made, nil
+	if name.value == id.name.value && namespace.value == id.namespace.value {
+		return targets, nil
 	}
 	kind := id.objectKind()
-	if namespace.text == "" && ev.request.Cluster.Scope(kind) == cluster.Namespaced {
-		return made, failf(c.field+".namespace", "is empty, but a %s lies in a namespace; name the source's", kind.Name)
+	if namespace.value == "" && ev.request.Cluster.Scope(kind) == cluster.Namespaced {
+		return targets, errorf(c.field+".namespace", "is empty, but a %s lies in a namespace", kind.Name).Curef("name the source's")
 	}
-	name.secret = name.secret || id.kind.secret
+	name.taint = cmp.Or(name.taint, id.kind.taint)
 	source, err := ev.get(kind, namespace, name, "the clone source", c.field)
 	if err != nil {
-		return made, err
+		return targets, err
 	}
-	if source.ID.Name == id.name.text && source.ID.Namespace == id.namespace.text {
+	if source.ID.Name == id.name.value && source.ID.Namespace == id.namespace.value {
 		// The rule knows it by a name from before kustomize moved it here.
-		return made, nil
+		return targets, nil
 	}
-	value := withIdentity(source.Value(), id.apiVersion.text, id.name.text, id.namespace.text)
-	return append(made, policy.Target{Value: value, Field: c.field}), nil
+	value := withIdentity(source.Value(), id.apiVersion.value, id.name.value, id.namespace.value)
+	return append(targets, policy.Target{Value: value, Field: c.field}), nil
 }
 
 type cloneList struct {
@@ -63,58 +64,63 @@ func (b block) cloneList() *cloneList {
 		l.kinds = append(l.kinds, template.Compile(kind, field, b.compiler))
 		if text := object.Text(kind); !strings.Contains(text, "{{") {
 			if _, err := parseListedKind(text, b.known, field); err != nil {
-				b.failOnce(field, "%v", err)
+				withCureOf(err, b.errorOnce(field, "%v", err.Cause))
 			}
 		}
 	}
 	b.require(len(l.kinds) > 0, l.field, "kinds")
 	if selector := b.at("cloneList", "selector"); selector != nil {
 		value, constant := selector.Constant()
-		var err error
+		var err *diag.Diagnostic
 		if !constant {
 			l.computedSelector = selector
 		} else if l.selector, err = exactSelector(value); err != nil {
-			b.failOnce(selector.Field(), "is no valid label selector: %v", err)
+			withCureOf(err, b.errorOnce(selector.Field(), "is no valid label selector: %v", err.Cause))
 		}
 	}
 	return l
 }
 
-func exactSelector(value any) (labels.Selector, error) {
+func exactSelector(value any) (labels.Selector, *diag.Diagnostic) {
 	var spec policy.Selector
-	mistakes := strict.Decode(value, &spec, "")
+	errs := decode.Strict(value, &spec, "")
 	selector, invalid := spec.Exact()
-	if mistakes = append(mistakes, invalid...); len(mistakes) > 0 {
-		return nil, failf("", "%s %s", mistakes[0].Field, mistakes[0].Message)
+	if errs = append(errs, invalid...); len(errs) > 0 {
+		return nil, errs[0].Prefixf("%s ", errs[0].Place.Field)
 	}
 	return selector, nil
 }
 
 // parseListedKind reads Kind, version/Kind or group/version/Kind. An omitted group is "*".
-func parseListedKind(text string, known []object.Kind, field string) (object.Kind, error) {
+func parseListedKind(text string, known []object.Kind, field string) (object.Kind, *diag.Diagnostic) {
 	parts := strings.Split(text, "/")
 	kind := object.Kind{Group: "*", Name: parts[len(parts)-1]}
 	if len(parts) > 3 || kind.Name == "" || object.IsGlob(kind.Name) {
-		return kind, failf(field, "names no one kind; write Kind, version/Kind or group/version/Kind")
+		return kind, errorf(field, "names no one kind").Curef("write Kind, version/Kind or group/version/Kind")
 	}
 	if len(parts) == 3 {
 		kind.Group = parts[0]
 	}
-	// A slip here would quietly copy nothing. One of case or number is no custom kind.
-	if nearest, certain := match.Slip(kind, known); certain || (kind.Group == "*" && nearest != "" &&
+	// A typo here would quietly copy nothing. One of case or number is no custom kind.
+	if nearest, certain := match.NearestKind(kind, known); certain || (kind.Group == "*" && nearest != "" &&
 		(len(parts) == 2 || strings.EqualFold(strings.TrimSuffix(kind.Name, "s"), nearest))) {
-		return kind, failf(field, "names no known kind; did you mean %q? A custom kind needs its group/version/Kind", nearest)
+		d := errorf(field, "names no known kind").Curef("did you mean %q? A custom kind needs its group/version/Kind", nearest)
+		d.Suggestion = nearest
+		return kind, d
 	}
 	return kind, nil
 }
 
 // listedKind returns the kind that an entry of kinds names. Without a group, the core one comes first.
 func (ev *evaluation) listedKind(p *pattern) (object.Kind, error) {
-	text, err := ev.name(p)
+	text, err := ev.expandName(p)
 	if err != nil {
 		return object.Kind{}, err
 	}
-	kind, err := parseListedKind(text.text, nil, p.Field())
+	kind, invalid := parseListedKind(text.value, nil, p.Field())
+	if invalid != nil {
+		return kind, invalid
+	}
 	if kind.Group == "*" {
 		present := ev.request.Cluster.Present()
 		kind.Group = ""
@@ -122,39 +128,39 @@ func (ev *evaluation) listedKind(p *pattern) (object.Kind, error) {
 			kind = present[i]
 		}
 	}
-	return kind, cmp.Or(err, ev.confineKind(kind, p.Field()))
+	return kind, ev.confineKind(kind, p.Field())
 }
 
-func (ev *evaluation) copyList(l *cloneList, into string, made []policy.Target) ([]policy.Target, error) {
-	namespace, err := ev.word(l.namespace)
+func (ev *evaluation) copyList(l *cloneList, into string, targets []policy.Target) ([]policy.Target, error) {
+	namespace, err := ev.expandString(l.namespace)
 	if err = cmp.Or(err, ev.confine(namespace, l.field+".namespace")); err != nil {
-		return made, err
+		return targets, err
 	}
 	selector, err := ev.selector(l)
 	if err != nil {
-		return made, err
+		return targets, err
 	}
 	for _, listed := range l.kinds {
 		kind, err := ev.listedKind(listed)
 		switch scope := ev.request.Cluster.Scope(kind); {
 		case err != nil:
-			return made, err
+			return targets, err
 		case scope == cluster.ClusterScoped:
 			// The copy would be the source itself.
 			continue
-		case scope == cluster.Namespaced && namespace.text == "":
-			return made, failf(l.field+".namespace", "is empty, but a %s lies in a namespace; name the sources'", kind.Name)
-		case namespace.text == into:
+		case scope == cluster.Namespaced && namespace.value == "":
+			return targets, errorf(l.field+".namespace", "is empty, but a %s lies in a namespace", kind.Name).Curef("name the sources'")
+		case namespace.value == into:
 			continue
 		}
-		for _, source := range ev.request.List(kind, namespace.text, selector) {
+		for _, source := range ev.request.List(kind, namespace.value, selector) {
 			if source.ID.Namespace != into {
 				value := withIdentity(source.Value(), source.APIVersion, source.ID.Name, into)
-				made = append(made, policy.Target{Value: value, Field: l.field})
+				targets = append(targets, policy.Target{Value: value, Field: l.field})
 			}
 		}
 	}
-	return made, nil
+	return targets, nil
 }
 
 func (ev *evaluation) selector(l *cloneList) (labels.Selector, error) {
@@ -165,9 +171,10 @@ func (ev *evaluation) selector(l *cloneList) (labels.Selector, error) {
 	if err != nil {
 		return nil, err
 	}
-	selector, err := exactSelector(got.value)
-	if err != nil {
-		return nil, failf(l.computedSelector.Field(), "comes out as no valid label selector: %s; check its variables", ev.request.Detail(err))
+	selector, invalid := exactSelector(got.value)
+	if invalid != nil {
+		inner := ev.redacted(invalid)
+		return nil, withCureOf(inner, errorf(l.computedSelector.Field(), "comes out as no valid label selector: %s", inner.Cause).Curef("check its variables"))
 	}
 	return selector, nil
 }

@@ -3,76 +3,83 @@
 // Compile turns each rule into match blocks, context entries, conditions and
 // templates. Each Apply then has an evaluation of its own, which holds the
 // variables and knows which values could be a Secret's.
+//
+// The packages below it have the parts that need no evaluation: match selects
+// triggers, condition has the operators, and template substitutes {{ }}.
 package classic
 
 import (
 	"slices"
 	"strconv"
 
-	"github.com/kptdev/krm-functions-sdk/go/fn"
-
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/parallel"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
-	"github.com/pregen-dev/pregen/generator/internal/policy/cel"
-	"github.com/pregen-dev/pregen/generator/internal/report"
+	"github.com/pregen-dev/pregen/generator/internal/policy/matchconditions"
+	"github.com/pregen-dev/pregen/generator/internal/util/parallel"
 )
 
 // Compile is the policy.Compiler of this family.
-func Compile(policies, exceptions []*cluster.Resource, kinds *cluster.Kinds) ([]policy.Rule, fn.Results) {
+func Compile(policies, exceptions []*cluster.Resource, kinds *cluster.Kinds) ([]policy.Rule, diag.List) {
 	known := kinds.Known()
 	index := indexExceptions(exceptions, known)
-	var compiled []*rule
-	var problems fn.Results
+	var rules []policy.Rule
+	var diagnostics diag.List
+	reported := map[*exception]bool{}
 	for _, p := range parallel.Map(policies, func(p *cluster.Resource) *compiledPolicy { return compilePolicy(p, index, known) }) {
-		problems = append(problems, p.problems...)
-		compiled = append(compiled, p.rules...)
+		diagnostics = append(diagnostics, p.diagnostics...)
+		for _, r := range p.rules {
+			rules = append(rules, r)
+			// An exception's errors count only if it bears on a rule that runs.
+			for _, e := range r.exceptions {
+				if !r.info.Skipped && !reported[e] {
+					reported[e], diagnostics = true, append(diagnostics, e.diagnostics...)
+				}
+			}
+		}
 	}
-	rules := make([]policy.Rule, len(compiled))
-	for i, r := range compiled {
-		rules[i] = r
-	}
-	return rules, append(problems, index.problems(compiled)...)
+	return rules, diagnostics
 }
 
 // compiledPolicy is what the rules of a policy share.
 type compiledPolicy struct {
 	resource *cluster.Resource
-	// home is the namespace that a Policy is confined to, and "" for a ClusterPolicy.
-	home string
+	// namespace is the one that a Policy is confined to, and "" for a ClusterPolicy.
+	namespace string
 	// firstOnly is set by applyRules: One.
-	firstOnly  bool
-	conditions *cel.Conditions
-	rules      []*rule
-	problems   fn.Results
+	firstOnly   bool
+	conditions  *matchconditions.Conditions
+	rules       []*rule
+	diagnostics diag.List
 }
 
-func compilePolicy(resource *cluster.Resource, exceptions *exceptionIndex, known []object.Kind) *compiledPolicy {
-	p := &compiledPolicy{resource: resource, home: resource.ID.Namespace}
+func compilePolicy(resource *cluster.Resource, exceptions exceptionIndex, known []object.Kind) *compiledPolicy {
+	p := &compiledPolicy{resource: resource, namespace: resource.ID.Namespace}
 	owner := resource.Object
 	skipped := owner.SkippedRules()
 	var names []string
 	for i, value := range object.List(owner.Value, "spec", "rules") {
 		name, field := object.Text(object.Get(value, "name")), "spec.rules["+strconv.Itoa(i)+"]"
 		names = append(names, name)
-		switch actionOf(value) {
-		case generates:
+		switch fields := object.Map(value); {
+		case isGenerateRule(fields):
 			r := compileRule(p, value, policy.Info{
 				Policy: resource, Name: name, Index: i, Field: field, Skipped: slices.Contains(skipped, name),
 			}, known)
 			r.exceptions = exceptions.naming(resource, name)
 			p.rules = append(p.rules, r)
-		case noAction:
-			if !slices.Contains(skipped, name) {
-				p.problems = append(p.problems, strayRuleKeys(owner, value, name, field)...)
-			}
+		case !hasOtherAction(fields) && !slices.Contains(skipped, name):
+			p.checkRuleKeys(value, name, field)
 		}
 	}
 	runs := slices.ContainsFunc(p.rules, func(r *rule) bool { return !r.info.Skipped })
-	p.problems = append(p.problems, strayPolicyKeys(owner, runs)...)
-	if len(p.rules) > 0 {
-		p.checkSkipped(skipped, names)
+	p.checkKeys(runs)
+	for _, name := range skipped {
+		if len(p.rules) > 0 && !slices.Contains(names, name) {
+			p.errorf("metadata.annotations."+object.SkipAnnotation, "the policy has no rule %q", name).Suggest(name, append(slices.Clip(names), "true"))
+		}
 	}
 	if runs {
 		p.compileSettings()
@@ -80,13 +87,8 @@ func compilePolicy(resource *cluster.Resource, exceptions *exceptionIndex, known
 	return p
 }
 
-func (p *compiledPolicy) checkSkipped(skipped, names []string) {
-	for _, name := range skipped {
-		if !slices.Contains(names, name) {
-			p.problems = append(p.problems, report.Errorf(p.resource.Object, "metadata.annotations."+object.SkipAnnotation,
-				"the policy has no rule %q; %s", name, report.Suggest(name, append(slices.Clip(names), "true"))))
-		}
-	}
+func (p *compiledPolicy) errorf(field, format string, args ...any) *diag.Diagnostic {
+	return p.diagnostics.Add(p.resource.Object.Place(field).Errorf(format, args...))
 }
 
 func (p *compiledPolicy) compileSettings() {
@@ -96,14 +98,14 @@ func (p *compiledPolicy) compileSettings() {
 	case "One":
 		p.firstOnly = true
 	default:
-		p.problems = append(p.problems, report.Errorf(owner, "spec.applyRules", "is %s; write All or One", policy.Quote(applyRules)))
+		p.errorf("spec.applyRules", "is %s", redact.Untainted.Quote(applyRules)).Curef("write All or One")
 	}
 	if conditions := object.Get(owner.Value, "spec", "webhookConfiguration", "matchConditions"); !isBlank(conditions) {
-		var problems fn.Results
-		p.conditions, problems = cel.CompileConditions(owner, conditions, "spec.webhookConfiguration.matchConditions")
-		p.problems = append(p.problems, problems...)
+		var diagnostics diag.List
+		p.conditions, diagnostics = matchconditions.Compile(owner, conditions, "spec.webhookConfiguration.matchConditions")
+		p.diagnostics = append(p.diagnostics, diagnostics...)
 		for _, r := range p.rules {
-			r.info.ClusterOnly = append(r.info.ClusterOnly, p.conditions.ClusterOnly()...)
+			r.info.ClusterUses = append(r.info.ClusterUses, p.conditions.ClusterUses()...)
 		}
 	}
 }

@@ -6,8 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kptdev/krm-functions-sdk/go/fn"
-
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
 	"github.com/pregen-dev/pregen/generator/internal/policy/classic/match"
@@ -22,37 +21,35 @@ func compileRule(p *compiledPolicy, value any, info policy.Info, known []object.
 	r.exclude = c.match(spec.Exclude, match.ForExclude, field+".exclude")
 	r.context = c.context(spec.Context, field+".context")
 	r.preconditions = c.conditions(spec.Preconditions, field+".preconditions")
-	r.undecidable = slices.ContainsFunc(c.problems, func(problem *fn.Result) bool {
-		return problem.Severity == fn.Error && !within(problem.Field.Path, field+".generate")
-	})
+	r.undecidable = slices.ContainsFunc(c.diagnostics, func(d *diag.Diagnostic) bool { return d.Fails() && !within(d.Place.Field, field+".generate") })
 	c.generate(r, spec.Generate, object.Map(value, "generate"), field+".generate")
 	c.checkShape(r, object.Map(value))
 
 	r.info.Chains = spec.SkipBackgroundRequests != nil && !*spec.SkipBackgroundRequests
 	r.info.Synchronize, r.info.Orphans = spec.Generate.Synchronize, spec.Generate.Orphan
-	r.info.WaitsFor, r.info.Interests = r.match.WaitsFor(), r.match.Interests()
-	if p.home != "" {
-		for i := range r.info.Interests {
-			r.info.Interests[i].Namespaces = []string{p.home}
+	r.info.WaitsFor, r.info.Filters = r.match.WaitsFor(), r.match.TriggerFilters()
+	if p.namespace != "" {
+		for i := range r.info.Filters {
+			r.info.Filters[i].Namespaces = []string{p.namespace}
 		}
 	}
 	if !r.undecidable {
-		r.info.Never = cmp.Or(r.match.Never(), r.exclude.Never(), r.preconditions.never(p))
+		r.info.NeverFires = cmp.Or(r.match.NeverFires(), r.exclude.NeverFires(), r.preconditions.neverFires(p))
 	}
-	r.info.ClusterOnly = c.clusterOnly
+	r.info.ClusterUses = c.clusterUses
 	if !info.Skipped {
-		r.info.Problems = c.problems
+		r.info.Diagnostics = c.diagnostics
 	}
 	return r
 }
 
 func (c *compiler) match(spec match.Spec, use match.Use, field string) *match.Block {
-	block, problems := match.Compile(spec, use, c.owner, field, c.known)
-	decoded := slices.Clone(c.problems)
-	for _, problem := range problems {
+	block, diagnostics := match.Compile(spec, use, c.owner, field, c.known)
+	decoded := slices.Clone(c.diagnostics)
+	for _, d := range diagnostics {
 		// A misspelt key leaves its filter without kinds; one message will do.
-		if problem.Severity != fn.Error || !overlaps(decoded, strings.TrimSuffix(problem.Field.Path, ".resources")) {
-			c.problems = append(c.problems, problem)
+		if !d.Fails() || !overlaps(decoded, strings.TrimSuffix(d.Place.Field, ".resources")) {
+			c.diagnostics.Add(d)
 		}
 	}
 	return block
@@ -77,17 +74,17 @@ func (c *compiler) checkShape(r *rule, fields map[string]any) {
 	field, name := r.info.Field, r.info.Name
 	c.require(name != "", field, "name")
 	if name != "" && slices.ContainsFunc(r.earlier, func(other *rule) bool { return other.info.Name == name }) {
-		c.fail(field+".name", "an earlier rule has this name too; rename one")
+		c.errorf(field+".name", "an earlier rule has this name too").Curef("rename one")
 	}
 	for _, key := range otherActions {
 		if !isBlank(fields[key]) {
-			c.fail(field+"."+key, "stands beside generate, and a rule has one action; move it to a rule of its own")
+			c.errorf(field+"."+key, "stands beside generate, and a rule has one action").Curef("move it to a rule of its own")
 		}
 	}
 	if !isBlank(fields["celPreconditions"]) {
-		c.fail(field+".celPreconditions", "works only in a validate rule; use preconditions")
+		c.errorf(field+".celPreconditions", "works only in a validate rule").Curef("use preconditions")
 	}
 	if !isBlank(fields["imageExtractors"]) {
-		c.fail(field+".imageExtractors", "works only in a verifyImages rule; remove it")
+		c.errorf(field+".imageExtractors", "works only in a verifyImages rule").Curef("remove it")
 	}
 }

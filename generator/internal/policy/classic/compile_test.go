@@ -11,10 +11,9 @@ import (
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
-	"github.com/pregen-dev/pregen/generator/internal/report"
 )
 
-func TestMistakesInARule(t *testing.T) {
+func TestErrorsInARule(t *testing.T) {
 	generate := func(keys string) string { return onDeployments + ", generate: {" + keys + "}" }
 	data := func(text string) string { return generate(out + ", data: {a: " + text + "}") }
 	with := func(keys string) string { return onDeployments + ", " + makesOut + ", " + keys }
@@ -57,13 +56,13 @@ func TestMistakesInARule(t *testing.T) {
 		with("preconditions: {all: [{key: a, operator: Equals}]}"):                  "preconditions.all[0].value: is missing",
 	} {
 		t.Run(want, func(t *testing.T) {
-			assertResults(t, load(t, clusterPolicy(rule)).problems, "error spec.rules[0]."+want)
-			assertResults(t, load(t, annotated("pregen.dev/skip: r", clusterPolicy(rule))).problems)
+			assertDiagnostics(t, load(t, clusterPolicy(rule)).diagnostics, "error spec.rules[0]."+want)
+			assertDiagnostics(t, load(t, annotated("pregen.dev/skip: r", clusterPolicy(rule))).diagnostics)
 		})
 	}
 }
 
-func TestMistakesInAPolicy(t *testing.T) {
+func TestErrorsInAPolicy(t *testing.T) {
 	rule := "name: r, " + onDeployments + ", " + makesOut
 	p := policyOf("", rule)
 	for document, want := range map[string]string{
@@ -78,7 +77,7 @@ func TestMistakesInAPolicy(t *testing.T) {
 		policyOf("", rule, rule):                                             "spec.rules[1].name: an earlier rule",
 		annotated("pregen.dev/skip: rr", p):                                  `metadata.annotations.pregen.dev/skip: *did you mean "r"?`,
 	} {
-		t.Run(want, func(t *testing.T) { assertResults(t, load(t, document).problems, "error "+want) })
+		t.Run(want, func(t *testing.T) { assertDiagnostics(t, load(t, document).diagnostics, "error "+want) })
 	}
 }
 
@@ -95,7 +94,7 @@ func TestWhatIsAccepted(t *testing.T) {
 		`{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {name: p}, spec: 7}`:                         0,
 	} {
 		w := load(t, document)
-		assert.Empty(t, lines(w.problems), document)
+		assert.Empty(t, lines(w.diagnostics), document)
 		assert.Len(t, w.rules, rules, document)
 	}
 }
@@ -104,14 +103,14 @@ func TestInfo(t *testing.T) {
 	w := load(t, shop, inNamespace("base", policyOf("", "name: v, validate: {}", `name: r, skipBackgroundRequests: false,
 	  match: {resources: {kinds: [ConfigMap]}}, generate: {`+out+`, synchronize: true, orphanDownstreamOnPolicyDelete: true}`)))
 	info := *w.rules[0].Info()
-	assert.Equal(t, []*cluster.Resource{w.named(t, "ca"), w.named(t, "private")}, w.cluster.Triggers(info.Interests, false))
-	info.Interests = nil
+	assert.Equal(t, []*cluster.Resource{w.named(t, "ca"), w.named(t, "private")}, w.cluster.Triggers(info.Filters, false))
+	info.Filters = nil
 	assert.Equal(t, policy.Info{
 		Policy: w.named(t, "p"), Name: "r", Index: 1, Field: "spec.rules[1]", WaitsFor: []string{"ConfigMap"}, Chains: true, Synchronize: true, Orphans: true,
 	}, info)
 }
 
-func TestNever(t *testing.T) {
+func TestNeverFires(t *testing.T) {
 	const onDelete = `{key: "{{ request.operation || 'BACKGROUND' }}", operator: AnyIn, value: [DELETE]}`
 	for preconditions, want := range map[string]string{
 		"[" + passes + ", " + onDelete + "]":                                                                "spec.rules[0].preconditions[1] needs a request.operation other than CREATE",
@@ -120,7 +119,7 @@ func TestNever(t *testing.T) {
 		`[{key: "{{ request.operation }}", operator: NotEquals, value: DELETE}]`:                            "",
 		`[{key: "{{ request.operation }}", operator: Equals, value: "{{ request.object.metadata.name }}"}]`: "",
 	} {
-		assert.Equal(t, want, load(t, clusterPolicy(onDeployments, makesOut, "preconditions: "+preconditions)).rules[0].Info().Never)
+		assert.Equal(t, want, load(t, clusterPolicy(onDeployments, makesOut, "preconditions: "+preconditions)).rules[0].Info().NeverFires)
 	}
 }
 
@@ -145,7 +144,7 @@ func TestFieldsThatGitLacks(t *testing.T) {
 			if tc.warns {
 				want = []string{"warning cluster-field"}
 			}
-			assertResults(t, load(t, withValue(tc.context, tc.text)).problems, want...)
+			assertDiagnostics(t, load(t, withValue(tc.context, tc.text)).diagnostics, want...)
 		})
 	}
 }
@@ -179,14 +178,17 @@ func TestADamagedPolicyFailsOrRuns(t *testing.T) {
 		"name: first, "+strings.Replace(rule, "w*", "x*", 1), "name: second, "+rule)))
 	require.Len(t, w.apply(t, "web").Targets, 3)
 	whole, trigger := w.named(t, "p").Object.Value, w.named(t, "web")
-	for _, spec := range damaged(whole["spec"]) {
+	for i, spec := range damaged(whole["spec"]) {
+		if testing.Short() && i%11 != 0 {
+			continue
+		}
 		o := object.New(object.With(whole, spec, "spec"), object.Origin{})
 		rules, _ := Compile([]*cluster.Resource{cluster.NewResource(o, o.Value, w.cluster.Kinds)}, nil, w.cluster.Kinds)
 		for _, r := range rules {
-			if !r.Info().Skipped && !report.Failed(r.Info().Problems) {
+			if r.Info().Runnable() {
 				outcome := r.Apply(&policy.Request{Trigger: trigger, Cluster: w.cluster, Explain: true})
-				assert.Equal(t, report.Failed(outcome.Problems), outcome.Verdict == policy.Failed)
-				assert.True(t, len(outcome.Targets) > 0 || outcome.Reason != "")
+				assert.Equal(t, outcome.Diagnostics.Fails(), outcome.Status == policy.Failed)
+				assert.Positive(t, len(outcome.Targets)+len(outcome.Reasons)+len(outcome.Diagnostics))
 			}
 		}
 	}

@@ -4,12 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kptdev/krm-functions-sdk/go/fn"
-
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/object/decode"
+	"github.com/pregen-dev/pregen/generator/internal/policy"
 	"github.com/pregen-dev/pregen/generator/internal/policy/classic/template"
-	"github.com/pregen-dev/pregen/generator/internal/report"
-	"github.com/pregen-dev/pregen/generator/internal/strict"
 )
 
 // pattern is a value of a policy that may hold placeholders.
@@ -19,8 +18,8 @@ type pattern = template.Template[query]
 type compiler struct {
 	owner       *object.Object
 	known       []object.Kind
-	problems    fn.Results
-	clusterOnly []string
+	diagnostics diag.List
+	clusterUses []policy.ClusterUse
 	// declared are the variables that placeholders may start with, beside the
 	// built-in ones. holdsObjects marks those that may hold objects of the cluster.
 	declared     []string
@@ -35,20 +34,21 @@ func newCompiler(owner *object.Object, known []object.Kind) *compiler {
 	return &compiler{owner: owner, known: known, holdsObjects: map[string]bool{}}
 }
 
-func (c *compiler) fail(field, format string, args ...any) {
-	c.problems = append(c.problems, report.Errorf(c.owner, field, format, args...))
+func (c *compiler) errorf(field, format string, args ...any) *diag.Diagnostic {
+	return c.diagnostics.Add(c.owner.Place(field).Errorf(format, args...))
 }
 
-// failOnce leaves out an error that could follow from one at, above or below the same field.
-func (c *compiler) failOnce(field, format string, args ...any) {
-	if !overlaps(c.problems, field) {
-		c.fail(field, format, args...)
+// errorOnce is errorf, but drops an error that could follow from one at, above or below the same field.
+func (c *compiler) errorOnce(field, format string, args ...any) *diag.Diagnostic {
+	if overlaps(c.diagnostics, field) {
+		return diag.Errorf(format, args...)
 	}
+	return c.errorf(field, format, args...)
 }
 
-func overlaps(problems fn.Results, field string) bool {
-	return slices.ContainsFunc(problems, func(p *fn.Result) bool {
-		return p.Severity == fn.Error && (within(p.Field.Path, field) || within(field, p.Field.Path))
+func overlaps(diagnostics diag.List, field string) bool {
+	return slices.ContainsFunc(diagnostics, func(d *diag.Diagnostic) bool {
+		return d.Fails() && (within(d.Place.Field, field) || within(field, d.Place.Field))
 	})
 }
 
@@ -58,26 +58,21 @@ func within(inner, outer string) bool {
 }
 
 func (c *compiler) decode(value, into any, field string) {
-	for _, mistake := range strict.Decode(value, into, field) {
-		c.fail(mistake.Field, "%s", mistake.Message)
-	}
+	c.diagnostics = append(c.diagnostics, c.owner.Locate(decode.Strict(value, into, field))...)
 }
 
-// require reports a key that the map at a field lacks, unless it is there under a slip.
+// require reports a key that the map at a field lacks, unless it is there misspelt.
 func (c *compiler) require(present bool, field, key string) {
-	if present || slices.ContainsFunc(c.problems, func(p *fn.Result) bool {
-		return strings.HasPrefix(p.Field.Path, field+".") && strings.HasSuffix(p.Message, `"`+key+`"?`)
+	if !present && !slices.ContainsFunc(c.diagnostics, func(d *diag.Diagnostic) bool {
+		return d.Topic == diag.UnknownKey && d.Suggestion == key && strings.HasPrefix(d.Place.Field, field+".")
 	}) {
-		return
+		c.errorOnce(field+"."+key, "is missing").Curef("add it")
 	}
-	c.failOnce(field+"."+key, "is missing; add it")
 }
 
 func (c *compiler) resolve(value any, field string) any {
-	resolved, mistakes := template.Resolve(value, field)
-	for _, mistake := range mistakes {
-		c.fail(mistake.Field, "%v", mistake)
-	}
+	resolved, errs := template.Resolve(value, field)
+	c.diagnostics = append(c.diagnostics, c.owner.Locate(errs)...)
 	return resolved
 }
 
@@ -95,44 +90,45 @@ func (c *compiler) Placeholder(expression, field string) *query {
 	q, err := parseQuery(expression, field)
 	switch {
 	case err != nil:
-		c.fail(field, "{{ %s }}: %v; %s", excerpt(expression), err, escapeCure)
+		inner := diag.From(err)
+		withCureOf(inner, c.errorf(field, "{{ %s }}: %v", excerpt(expression), inner.Cause).Curef(escapeCure))
 		return nil
 	case expression == "@":
-		c.fail(field, "{{ @ }} has no meaning in a generate rule; write the path from request.object")
+		c.errorf(field, "{{ @ }} has no meaning in a generate rule").Curef("write the path from request.object")
 	case c.anyVariable, len(q.reads) == 0, strings.Contains(expression, "("), slices.ContainsFunc(q.reads, c.isKnown):
 	case slices.Contains(elementNames, q.reads[0].name):
-		c.fail(field, "{{ %s }}: %s is known only inside foreach; move the expression there", excerpt(expression), q.reads[0].name)
+		c.errorf(field, "{{ %s }}: %s is known only inside foreach", excerpt(expression), q.reads[0].name).Curef("move the expression there")
 	default:
-		c.fail(field, "{{ %s }}: unknown variable %q; %s (%s)", excerpt(expression), q.reads[0].name,
-			report.Suggest(q.reads[0].name, slices.Concat([]string{"request", "images"}, c.declared)), escapeCure)
+		name, known := q.reads[0].name, slices.Concat([]string{"request", "images"}, c.declared)
+		c.errorf(field, "{{ %s }}: unknown variable %q", excerpt(expression), name).Suggest(name, known).Cure += " (" + escapeCure + ")"
 	}
-	c.note(q)
+	c.record(q)
 	return q
 }
 
-// Outline notes what an expression mentions that has others inside it.
+// Outline records what is used by an expression that has others inside it.
 func (c *compiler) Outline(expression, field string) {
 	q, err := parseQuery(expression, field)
 	if err != nil {
 		// It may well parse once it is filled in, and then read anything.
 		q = &query{text: expression, field: field, reads: []read{{}}}
 	}
-	c.note(q)
+	c.record(q)
 }
 
 func (c *compiler) isKnown(r read) bool {
 	return r.name == "" || slices.Contains(builtInNames, r.name) || slices.Contains(c.declared, r.name)
 }
 
-// selection is a jmesPath field. It is compiled, unless it holds placeholders.
-type selection struct {
+// jmesPath is a field of that name. It is compiled, unless it holds placeholders.
+type jmesPath struct {
 	query *query
 	text  *pattern
 }
 
-// selection compiles a jmesPath, and is nil for an absent one. onVariables says
+// jmesPath compiles that field, and is nil for an absent one. onVariables says
 // that it runs on the rule's variables, not on a value of its own.
-func (c *compiler) selection(expression, field string, onVariables bool) *selection {
+func (c *compiler) jmesPath(expression, field string, onVariables bool) *jmesPath {
 	if expression == "" {
 		return nil
 	}
@@ -142,20 +138,21 @@ func (c *compiler) selection(expression, field string, onVariables bool) *select
 		if onVariables {
 			c.Outline(expression, field)
 		}
-		return &selection{text: text}
+		return &jmesPath{text: text}
 	}
-	return &selection{query: c.query(object.Text(constant), field, onVariables)}
+	return &jmesPath{query: c.query(object.Text(constant), field, onVariables)}
 }
 
 func (c *compiler) query(expression, field string, onVariables bool) *query {
 	q, err := parseQuery(expression, field)
 	switch {
 	case err != nil:
-		c.fail(field, "%s: %v", excerpt(expression), err)
+		inner := diag.From(err)
+		withCureOf(inner, c.errorf(field, "%s: %v", excerpt(expression), inner.Cause))
 	case onVariables:
-		c.note(q)
+		c.record(q)
 	default:
-		c.noteCalls(q)
+		c.recordCalls(q)
 	}
 	return q
 }

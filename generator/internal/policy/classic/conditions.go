@@ -1,14 +1,13 @@
 package classic
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
 	"github.com/pregen-dev/pregen/generator/internal/policy/classic/condition"
-	"github.com/pregen-dev/pregen/generator/internal/report"
 )
 
 // conditions are a rule's or an element's preconditions, or an exception's conditions.
@@ -52,9 +51,9 @@ func (c *compiler) test(spec conditionSpec, field string) test {
 	c.require(spec.Key != nil, field, "key")
 	c.require(spec.Operator != "", field, "operator")
 	c.require(spec.Value != nil, field, "value")
-	operator, known := condition.Lookup(spec.Operator)
+	operator, known := condition.Operators[spec.Operator]
 	if !known && spec.Operator != "" {
-		c.fail(field+".operator", "unknown operator %q; %s", spec.Operator, report.Suggest(spec.Operator, condition.Names()))
+		c.errorf(field+".operator", "unknown operator %q", spec.Operator).Suggest(spec.Operator, object.SortedKeys(condition.Operators))
 	}
 	first := len(c.queries)
 	t := test{field: field, operatorName: spec.Operator, operator: operator}
@@ -65,31 +64,30 @@ func (c *compiler) test(spec conditionSpec, field string) test {
 	return t
 }
 
-// check evaluates conditions. The reason, which is set if the request asks to
-// explain, says why they do not hold.
-func (ev *evaluation) check(c *conditions) (hold bool, reason string, err error) {
-	var reasons []string
+// check evaluates conditions. The reasons, which are set if the request asks to
+// explain, say why they do not hold.
+func (ev *evaluation) check(c *conditions) (hold bool, reasons []policy.Reason, err error) {
 	hold = c.anyOf == nil
 	for i := 0; i < len(c.anyOf) && !hold; i++ {
 		if hold, err = ev.test(&c.anyOf[i], &reasons); err != nil {
-			return false, "", err
+			return false, nil, err
 		}
 	}
 	if hold {
 		reasons = nil
 	} else if len(c.anyOf) == 0 {
-		reasons = []string{c.field + ".any is empty"}
+		reasons = []policy.Reason{policy.Because("%s is empty", policy.Field(c.field+".any"))}
 	}
 	// Kyverno goes on to all even if any has failed, so an error there still counts.
 	for i := range c.allOf {
 		if passed, err := ev.test(&c.allOf[i], &reasons); err != nil || !passed {
-			return false, strings.Join(reasons, "; "), err
+			return false, reasons, err
 		}
 	}
-	return hold, strings.Join(reasons, "; "), nil
+	return hold, reasons, nil
 }
 
-func (ev *evaluation) test(t *test, reasons *[]string) (bool, error) {
+func (ev *evaluation) test(t *test, reasons *[]policy.Reason) (bool, error) {
 	key, err := ev.expand(t.key)
 	if err != nil {
 		return false, err
@@ -101,15 +99,14 @@ func (ev *evaluation) test(t *test, reasons *[]string) (bool, error) {
 	passed := t.operator(key.value, value.value)
 	if !passed && ev.request.Explain {
 		// What one side was compared with tells much about it.
-		secret := key.secret || value.secret
-		*reasons = append(*reasons, fmt.Sprintf("%s is false: %s %s %s",
-			t.field, ev.quote(key.value, secret), t.operatorName, ev.quote(value.value, secret)))
+		taint := cmp.Or(key.taint, value.taint)
+		*reasons = append(*reasons, policy.Because("%s is false: %s %s %s", policy.Field(t.field), taint.Quote(key.value), t.operatorName, taint.Quote(value.value)))
 	}
 	return passed, nil
 }
 
-// never says why no CREATE can meet the conditions, or is "".
-func (c *conditions) never(p *compiledPolicy) string {
+// neverFires says why no CREATE can meet the conditions, or is "".
+func (c *conditions) neverFires(p *compiledPolicy) string {
 	canPass := func(t test) bool {
 		if !t.onOperation {
 			return true

@@ -1,6 +1,7 @@
 package classic
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -23,7 +24,7 @@ type variable struct {
 	name    string
 	earlier *variable
 	pending *entry
-	result
+	result[any]
 	err error
 }
 
@@ -42,12 +43,12 @@ func (ev *evaluation) declare(entries []entry) {
 
 func (ev *evaluation) load(v *variable) (any, error) {
 	if e := v.pending; e != nil {
-		inSight := ev.variables
+		inScope := ev.variables
 		ev.variables, v.pending = v.earlier, nil
 		v.result, v.err = ev.track(func() (any, error) { return ev.loadEntry(e) })
-		ev.variables = inSight
+		ev.variables = inScope
 	}
-	ev.secret = ev.secret || v.secret
+	ev.taint = cmp.Or(ev.taint, v.taint)
 	return v.value, v.err
 }
 
@@ -115,23 +116,23 @@ func (c *compiler) entry(spec entrySpec, field string) entry {
 	e := entry{name: spec.Name, field: field, merges: spec.Variable == nil}
 	if len(loaders) == 1 {
 		if e.load = loaders[0]; spec.Variable == nil && len(c.queries) == first {
-			e.load = shared(e.load)
+			e.load = cached(e.load)
 		}
 	} else {
-		c.failOnce(field, "has %d sources; give it one of variable, configMap, apiCall, globalReference and imageRegistry", len(loaders))
+		c.errorOnce(field, "has %d sources", len(loaders)).Curef("give it one of variable, configMap, apiCall, globalReference and imageRegistry")
 	}
 	c.require(spec.Name != "", field, "name")
 	if slices.Contains(builtInNames, spec.Name) || spec.Name == "element" || spec.Name == "elementIndex" {
-		c.fail(field+".name", "%q is a built-in variable; choose another name", spec.Name)
+		c.errorf(field+".name", "%q is a built-in variable", spec.Name).Curef("choose another name")
 	}
 	return e
 }
 
 func (c *compiler) variable(spec *variableSpec, field string) loader {
 	value, fallback := c.pattern(spec.Value, field+".value"), c.pattern(spec.Default, field+".default")
-	path := c.selection(spec.JMESPath, field+".jmesPath", value == nil)
+	path := c.jmesPath(spec.JMESPath, field+".jmesPath", value == nil)
 	if value == nil && path == nil {
-		c.failOnce(field, "has neither value nor jmesPath; add one")
+		c.errorOnce(field, "has neither value nor jmesPath").Curef("add one")
 	}
 	return func(ev *evaluation) (any, error) {
 		// As in Kyverno, a broken default fails the entry even if it is not needed.
@@ -139,19 +140,19 @@ func (c *compiler) variable(spec *variableSpec, field string) loader {
 		if fallbackErr != nil && !isFatal(fallbackErr) {
 			return nil, fallbackErr
 		}
-		found, unanswered, err := ev.variableValue(value, path)
-		if unanswered && (otherwise.value != nil || fallbackErr != nil) {
+		found, useDefault, err := ev.variableValue(value, path)
+		if useDefault && (otherwise.value != nil || fallbackErr != nil) {
 			found, err = otherwise.value, fallbackErr
 		}
 		if found == nil && err == nil {
-			err = failf(field, "the variable comes out as null; give it a default, or end its jmesPath with || ''")
+			err = errorf(field, "the variable comes out as null").Curef("give it a default, or end its jmesPath with || ''")
 		}
 		return found, err
 	}
 }
 
 // variableValue also says whether the outcome is one that a default stands in for.
-func (ev *evaluation) variableValue(value *pattern, path *selection) (found any, unanswered bool, err error) {
+func (ev *evaluation) variableValue(value *pattern, path *jmesPath) (found any, useDefault bool, err error) {
 	base, err := ev.expand(value)
 	if err != nil || path == nil {
 		return base.value, false, err

@@ -1,58 +1,55 @@
 package classic
 
 import (
-	"errors"
+	"cmp"
 
+	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
 	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/object/decode"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
-	"github.com/pregen-dev/pregen/generator/internal/policy/classic/template"
-	"github.com/pregen-dev/pregen/generator/internal/strict"
 )
 
 // maxBuilt bounds all the values that one rule builds for one trigger. More
 // could not be read back as input.
 const maxBuilt = 128 << 20
 
-// evaluation is the state of one rule's meeting with one trigger.
+// evaluation is the state of one rule while it runs on one trigger.
 type evaluation struct {
 	request *policy.Request
 	policy  *compiledPolicy
-	// variables are those in sight, the latest first.
+	// variables are those in scope, the latest first.
 	variables *variable
-	// secret is set once the value under way has read something that could be a Secret's.
-	secret bool
-	built  int
+	// taint is that of the value under way. The request's own covers all that the rule has read.
+	taint redact.Taint
+	built int
 
 	images   map[string]any
 	computed map[string]*query
 }
 
-// result is a value that knows whether it could be a Secret's.
-type result struct {
-	value  any
-	secret bool
+// result is a computed value, with the taint of what it was computed from.
+type result[T any] struct {
+	value T
+	taint redact.Taint
 }
 
-// track runs a step, and tells whether that step read something secret.
-func (ev *evaluation) track(step func() (any, error)) (result, error) {
-	outer := ev.secret
-	ev.secret = false
+// track runs a step, and tells its own taint apart from that of the value under way.
+func (ev *evaluation) track(step func() (any, error)) (result[any], error) {
+	outer := ev.taint
+	ev.taint = redact.Untainted
 	value, err := step()
-	inner := ev.secret
-	ev.secret = outer || inner
-	return result{value, inner}, err
+	inner := ev.taint
+	ev.taint = cmp.Or(outer, inner)
+	return result[any]{value, inner}, err
 }
 
 // expand substitutes a pattern. An absent one gives null.
-func (ev *evaluation) expand(p *pattern) (result, error) {
+func (ev *evaluation) expand(p *pattern) (result[any], error) {
 	if p == nil {
-		return result{}, nil
+		return result[any]{}, nil
 	}
 	return ev.track(func() (any, error) {
 		value, size, err := p.Expand(ev)
-		if substitution, ok := errors.AsType[*template.Error](err); ok && substitution.Limit {
-			ev.request.PassedLimit = true
-		}
 		if err != nil {
 			return nil, err
 		}
@@ -62,38 +59,32 @@ func (ev *evaluation) expand(p *pattern) (result, error) {
 
 func (ev *evaluation) spend(size int, field string) error {
 	if ev.built += size; ev.built > maxBuilt {
-		return ev.exceedf(field, "what the rule builds for one trigger passes the limit of %d MiB; make it smaller", maxBuilt>>20)
+		return ev.Exceeded(errorf(field, "what the rule builds for one trigger passes the limit of %d MiB", maxBuilt>>20).Curef("make it smaller"))
 	}
 	return nil
 }
 
-// word is a string that knows whether it could be a Secret's.
-type word struct {
-	text   string
-	secret bool
-}
-
-// word substitutes a pattern that must give a string. null counts as "".
-func (ev *evaluation) word(p *pattern) (word, error) {
+// expandString substitutes a pattern that must give a string. null counts as "".
+func (ev *evaluation) expandString(p *pattern) (result[string], error) {
 	got, err := ev.expand(p)
 	switch got.value.(type) {
 	case []any, map[string]any:
-		return word{}, failf(p.Field(), "comes out as %s, where one string is needed; pick one item, or use foreach for an object per item",
-			strict.Describe(got.value))
+		return result[string]{}, errorf(p.Field(), "comes out as %s, where one string is needed", decode.Describe(got.value)).
+			Curef("pick one item, or use foreach for an object per item")
 	}
-	return word{object.Text(got.value), got.secret}, err
+	return result[string]{object.Text(got.value), got.taint}, err
 }
 
-// name is word for a field that must not be empty.
-func (ev *evaluation) name(p *pattern) (word, error) {
-	got, err := ev.word(p)
-	if err == nil && got.text == "" && p != nil {
-		err = failf(p.Field(), "comes out empty; give the variable a default, or rule the trigger out with a precondition")
+// expandName is expandString for a field that must not be empty.
+func (ev *evaluation) expandName(p *pattern) (result[string], error) {
+	got, err := ev.expandString(p)
+	if err == nil && got.value == "" && p != nil {
+		err = errorf(p.Field(), "comes out empty").Curef("give the variable a default, or rule the trigger out with a precondition")
 	}
 	return got, err
 }
 
-// Evaluate runs an expression on the variables in sight.
+// Evaluate runs an expression on the variables in scope.
 func (ev *evaluation) Evaluate(q *query) (any, error) {
 	if text := identityField(q.text, ev.request.Trigger); text != "" {
 		return text, nil
@@ -104,7 +95,7 @@ func (ev *evaluation) Evaluate(q *query) (any, error) {
 				return value, err
 			}
 		}
-		return nil, fatalf(q.field, "reads %s, which only a request to a cluster has; %s", q.clusterOnly, policy.SkipCure)
+		return nil, fatalError{errorf(q.field, "reads %s, which only a request to a cluster has", q.clusterOnly).NeedsCluster()}
 	}
 	data := map[string]any{}
 	for _, r := range q.reads {
@@ -131,8 +122,9 @@ func (ev *evaluation) parse(expression, field string) (*query, error) {
 	}
 	q, err := parseQuery(expression, field)
 	if err != nil {
-		return nil, failf(field, "the computed expression %s is not valid: %s; if a result holds {{ as text, insert it with {{- }}",
-			ev.quote(expression, ev.secret), ev.request.Detail(err))
+		inner := ev.redacted(err)
+		return nil, withCureOf(inner, errorf(field, "the computed expression %s is not valid: %s", ev.taint.Quote(expression), inner.Cause).
+			Curef("if a result holds {{ as text, insert it with {{- }}"))
 	}
 	if q.computed = true; q.preferred != nil {
 		q.preferred.computed = true
@@ -147,25 +139,25 @@ func (ev *evaluation) parse(expression, field string) (*query, error) {
 func (ev *evaluation) search(q *query, data any) (any, error) {
 	value, err := q.expression.Search(data)
 	if err != nil {
-		return nil, ev.searchFailure(q, err)
+		return nil, ev.searchError(q, err)
 	}
 	return value, nil
 }
 
 // queryOf returns the expression of a jmesPath, with its placeholders filled in.
-func (ev *evaluation) queryOf(s *selection) (*query, error) {
+func (ev *evaluation) queryOf(s *jmesPath) (*query, error) {
 	if s.query != nil {
 		return s.query, nil
 	}
-	expression, err := ev.name(s.text)
+	expression, err := ev.expandName(s.text)
 	if err != nil {
 		return nil, err
 	}
-	return ev.parse(expression.text, s.text.Field())
+	return ev.parse(expression.value, s.text.Field())
 }
 
-// narrow runs a jmesPath, if there is one, on a value.
-func (ev *evaluation) narrow(value any, s *selection) (any, error) {
+// applyJMESPath runs a jmesPath, if there is one, on a value.
+func (ev *evaluation) applyJMESPath(value any, s *jmesPath) (any, error) {
 	if s == nil {
 		return value, nil
 	}
@@ -186,11 +178,13 @@ func (ev *evaluation) provide(r read, data map[string]any, field string) (err er
 		if value, found := requestField(ev.request, r.key); found {
 			object.Map(data, r.name)[r.key] = value
 		}
-		ev.secret = ev.secret || (ev.request.Trigger.ID.Kind == object.Secret && !r.isPublic())
+		if r.key == "object" {
+			ev.taint = cmp.Or(ev.taint, redact.Reading(ev.request.Trigger.ID.Kind, r.rest...))
+		}
 	case "images":
 		if ev.images == nil {
 			if ev.images, err = imagesOf(ev.request.Trigger); err != nil {
-				return failf(field, "images cannot be read: %v; correct the trigger", err)
+				return errorf(field, "images cannot be read: %v", err).Curef("correct the trigger")
 			}
 		}
 		if ev.images != nil {
@@ -204,15 +198,15 @@ func (ev *evaluation) provide(r read, data map[string]any, field string) (err er
 	return err
 }
 
-// confine refuses a namespace that is not a namespaced Policy's own.
-func (ev *evaluation) confine(namespace word, field string) error {
-	if home := ev.policy.home; home != "" && namespace.text != home {
-		cure := "use that, or make it a ClusterPolicy"
-		if ev.policy.resource.AssumedNamespace {
-			cure = "give the Policy its namespace, or set defaultNamespace"
-		}
-		return fatalf(field, "leads to the namespace %s, but a Policy is confined to its own, %q; %s",
-			ev.quote(namespace.text, namespace.secret), home, cure)
+// confine rejects a namespace that is not a namespaced Policy's own.
+func (ev *evaluation) confine(namespace result[string], field string) error {
+	own := ev.policy.namespace
+	if own == "" || namespace.value == own {
+		return nil
 	}
-	return nil
+	d := errorf(field, "leads to the namespace %s, but a Policy is confined to its own, %q", namespace.taint.Quote(namespace.value), own)
+	if ev.policy.resource.AssumedNamespace {
+		return fatalError{d.Curef("give the Policy its namespace, or set defaultNamespace")}
+	}
+	return fatalError{d.Curef("use that, or make it a ClusterPolicy")}
 }

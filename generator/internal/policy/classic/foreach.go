@@ -9,8 +9,8 @@ import (
 
 const (
 	maxTargets = 100_000
-	// maxProblems is how many elements may complain. More would be folded into one line anyway.
-	maxProblems = 100
+	// maxDiagnostics is how many elements may have one. More would be folded into one line anyway.
+	maxDiagnostics = 100
 )
 
 // loop is an entry of foreach.
@@ -25,7 +25,7 @@ func (c *compiler) loop(spec foreachSpec, fields map[string]any, field string) l
 	var l loop
 	c.require(spec.List != "", field, "list")
 	if strings.HasPrefix(strings.TrimSpace(spec.List), "{{") {
-		c.fail(field+".list", "takes a bare expression; remove the {{ and }}")
+		c.errorf(field+".list", "takes a bare expression").Curef("remove the {{ and }}")
 	} else if spec.List != "" {
 		l.list = c.query(spec.List, field+".list", true)
 	}
@@ -43,13 +43,13 @@ func (c *compiler) loop(spec foreachSpec, fields map[string]any, field string) l
 
 // runLoops adds to an outcome what each loop makes. An element that fails does not stop the others.
 func (ev *evaluation) runLoops(loops []loop, outcome *policy.Outcome) {
-	owner, ruleVariables := ev.policy.resource.Object, ev.variables
+	owner, ruleVariables := ev.policy.resource, ev.variables
 	for i := range loops {
 		l := &loops[i]
 		ev.variables = ruleVariables
 		list, err := ev.track(func() (any, error) { return ev.Evaluate(l.list) })
 		if err != nil {
-			fail(outcome, errorResult(owner, err))
+			fail(outcome, owner, err)
 			continue
 		}
 		elements, isList := list.value.([]any)
@@ -62,14 +62,14 @@ func (ev *evaluation) runLoops(loops []loop, outcome *policy.Outcome) {
 			}
 			ev.variables = ruleVariables
 			for n, value := range []any{element, float64(index), element, float64(index)} {
-				ev.variables = &variable{name: elementNames[n], earlier: ev.variables, result: result{value, list.secret}}
+				ev.variables = &variable{name: elementNames[n], earlier: ev.variables, result: result[any]{value, list.taint}}
 			}
 			err := ev.runElement(l, outcome)
 			if err == nil && len(outcome.Targets) > maxTargets {
-				err = ev.exceedf(l.list.field, "foreach passes the limit of 100,000 generated objects; shorten the list")
+				err = ev.Exceeded(errorf(l.list.field, "foreach passes the limit of 100,000 generated objects").Curef("shorten the list"))
 			}
 			if err != nil {
-				if fail(outcome, errorResult(owner, err)); isFatal(err) || len(outcome.Problems) > maxProblems {
+				if fail(outcome, owner, err); isFatal(err) || len(outcome.Diagnostics) > maxDiagnostics {
 					return
 				}
 			}
@@ -80,19 +80,19 @@ func (ev *evaluation) runLoops(loops []loop, outcome *policy.Outcome) {
 func (ev *evaluation) runElement(l *loop, outcome *policy.Outcome) error {
 	ev.declare(l.context)
 	built := ev.built
-	hold, reason, err := ev.check(&l.preconditions)
+	hold, reasons, err := ev.check(&l.preconditions)
 	// What the conditions built is not kept.
 	ev.built = built
 	switch {
 	case isFatal(err):
 		return err
-	case err != nil && len(outcome.Problems) < maxProblems:
-		outcome.Problems = append(outcome.Problems, conditionResult(ev.policy.resource.Object, err, "the element is passed over"))
+	case err != nil && len(outcome.Diagnostics) < maxDiagnostics:
+		outcome.Diagnostics.Add(conditionWarning(ev.policy.resource, err, "the element is passed over"))
 	case hold:
 		outcome.Targets, err = ev.generate(l.target, outcome.Targets)
 		return err
-	case outcome.Reason == "":
-		outcome.Reason = reason
+	case outcome.Reasons == nil:
+		outcome.Reasons = reasons
 	}
 	return nil
 }

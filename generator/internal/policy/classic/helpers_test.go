@@ -5,15 +5,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kptdev/krm-functions-sdk/go/fn"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
-	"github.com/pregen-dev/pregen/generator/internal/report"
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
 
 // shop is the cluster of most tests. Their trigger is the Deployment web.
@@ -60,6 +60,7 @@ const (
 	onDeployments = `match: {any: [{resources: {kinds: [Deployment]}}]}`
 	out           = `apiVersion: v1, kind: ConfigMap, name: out, namespace: shop`
 	makesOut      = `generate: {` + out + `}`
+	missingCure   = "add it to the input, name its file under context or policies, or " + diag.SkipCure
 )
 
 // clusterPolicy returns a ClusterPolicy p with one rule r, given the rest of its keys.
@@ -91,37 +92,37 @@ func plain(t testing.TB, value any) any {
 	return value
 }
 
-type world struct {
+type fixture struct {
 	cluster   *cluster.Cluster
 	resources []*cluster.Resource
 	rules     []policy.Rule
-	// problems are those of the policies and of their rules.
-	problems fn.Results
+	// diagnostics are those of the policies and of their rules.
+	diagnostics diag.List
 }
 
-func load(t testing.TB, documents ...string) *world {
+func load(t testing.TB, documents ...string) *fixture {
 	t.Helper()
-	w, kinds := &world{}, cluster.NewKinds(nil, "")
+	w, kinds := &fixture{}, cluster.NewKinds(nil, "")
 	var policies, exceptions []*cluster.Resource
 	for text := range strings.SplitSeq(strings.Join(documents, "\n---\n"), "\n---\n") {
 		o := object.New(object.Map(parse(t, text)), object.Origin{})
 		r := cluster.NewResource(o, o.Value, kinds)
 		r.Triggers, w.resources = true, append(w.resources, r)
-		if policy.IsClassic(r.ID.Kind) {
+		if r.ID.Kind.IsClassicPolicy() {
 			policies = append(policies, r)
-		} else if policy.IsException(r.ID.Kind) {
+		} else if r.ID.Kind.IsException() {
 			exceptions = append(exceptions, r)
 		}
 	}
 	w.cluster = cluster.New(kinds, w.resources)
-	w.rules, w.problems = Compile(policies, exceptions, kinds)
+	w.rules, w.diagnostics = Compile(policies, exceptions, kinds)
 	for _, r := range w.rules {
-		w.problems = append(w.problems, r.Info().Problems...)
+		w.diagnostics = append(w.diagnostics, r.Info().Diagnostics...)
 	}
 	return w
 }
 
-func (w *world) named(t testing.TB, name string) *cluster.Resource {
+func (w *fixture) named(t testing.TB, name string) *cluster.Resource {
 	t.Helper()
 	for _, r := range w.resources {
 		if r.ID.Name == name {
@@ -133,21 +134,23 @@ func (w *world) named(t testing.TB, name string) *cluster.Resource {
 }
 
 // apply runs the last rule on a trigger.
-func (w *world) apply(t testing.TB, trigger string) policy.Outcome {
+func (w *fixture) apply(t testing.TB, trigger string) policy.Outcome {
 	t.Helper()
-	require.False(t, report.Failed(w.problems), lines(w.problems))
+	require.False(t, w.diagnostics.Fails(), lines(w.diagnostics))
 	return w.rules[len(w.rules)-1].Apply(&policy.Request{Trigger: w.named(t, trigger), Cluster: w.cluster, Explain: true})
 }
 
-func lines(results fn.Results) []string {
-	var spelt []string
-	for _, r := range results {
-		spelt = append(spelt, fmt.Sprintf("%s%s %s", r.Severity, strings.TrimSuffix(" "+string(report.CodeOf(r)), " "), reasonOf(r)))
-	}
-	return spelt
+func lines(diagnostics diag.List) []string {
+	return lists.Map(diagnostics, func(d *diag.Diagnostic) string {
+		return fmt.Sprintf("%s %s: %v", strings.TrimSpace(string(d.Severity)+" "+string(d.Code)), d.Place.Field, d)
+	})
 }
 
-func madeIDs(outcome policy.Outcome) []string {
+func reasons(outcome policy.Outcome) string {
+	return strings.Join(lists.Map(outcome.Reasons, func(r policy.Reason) string { return r.Text("spec.rules[0]") }), "; ")
+}
+
+func targetIDs(outcome policy.Outcome) []string {
 	var ids []string
 	for _, target := range outcome.Targets {
 		ids = append(ids, object.IDOf(target.Value).String())
@@ -155,12 +158,14 @@ func madeIDs(outcome policy.Outcome) []string {
 	return ids
 }
 
-// assertResults checks that there is one result for each pattern, in which * is any text.
-func assertResults(t *testing.T, results fn.Results, patterns ...string) {
+// assertDiagnostics checks that there is one diagnostic for each pattern, in which * is
+// any text, and that each has its cure apart from its cause.
+func assertDiagnostics(t *testing.T, diagnostics diag.List, patterns ...string) {
 	t.Helper()
-	got := lines(results)
+	got := lines(diagnostics)
 	require.Len(t, got, len(patterns))
 	for i, pattern := range patterns {
 		assert.True(t, object.Glob(pattern+"*", got[i]), "%s\ndoes not match\n%s", got[i], pattern)
+		assert.NotContains(t, diagnostics[i].Cause, "; ")
 	}
 }

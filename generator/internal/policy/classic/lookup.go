@@ -8,36 +8,41 @@ import (
 	"sync/atomic"
 
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/policy"
 	"github.com/pregen-dev/pregen/generator/internal/policy/apicall"
 )
 
 // This file has the context entries that look objects up.
 
 // get returns an object that a rule cannot do without. role names it in the message.
-func (ev *evaluation) get(kind object.Kind, namespace, name word, role, field string) (*cluster.Resource, error) {
-	found, err := ev.request.Get(kind, namespace.text, name.text)
+func (ev *evaluation) get(kind object.Kind, namespace, name result[string], role, field string) (*cluster.Resource, error) {
+	found, err := ev.request.Get(kind, namespace.value, name.value)
 	if found != nil {
 		return found, nil
 	}
-	secret := namespace.secret || name.secret
+	taint := cmp.Or(namespace.taint, name.taint)
 	switch {
-	case err != nil && secret:
-		return nil, fatalf(field, "%s fits two different objects; remove or rename one", role)
+	case err != nil && taint != redact.Untainted:
+		return nil, fatalError{errorf(field, "%s fits two different objects", role).Curef("remove or rename one")}
 	case err != nil:
-		return nil, fatalf(field, "%v", err)
+		return nil, fatalError{diag.From(err).At(diag.InField(field))}
 	}
-	id := object.ID{Kind: kind, Namespace: namespace.text, Name: name.text}.String()
-	if secret {
-		id = ev.request.Quote(id)
-	}
-	return nil, failf(field, "%s %s is not in the input; %s", role, id, policy.MissingCure)
+	id := object.ID{Kind: kind, Namespace: namespace.value, Name: name.value}
+	return nil, errorf(field, "%s %s is not in the input", role, cmp.Or(string(taint), id.String())).NeedsSource()
 }
 
-// shared lets all triggers share a look-up that does not depend on them: a list
+// trackLookups taints the value under way if the request has read more Secrets than it had before.
+func (ev *evaluation) trackLookups(before int) {
+	if len(ev.request.SecretsRead()) > before {
+		ev.taint = ev.request.Taint()
+	}
+}
+
+// cached lets all triggers share a look-up that does not depend on them: a list
 // of the whole cluster for each would take quadratic time.
-func shared(load loader) loader {
+func cached(load loader) loader {
 	type answer struct {
 		cluster *cluster.Cluster
 		value   any
@@ -49,7 +54,7 @@ func shared(load loader) loader {
 		}
 		value, err := load(ev)
 		// Each request must see for itself that it has read a Secret.
-		if err == nil && !ev.secret {
+		if err == nil && ev.taint == redact.Untainted {
 			last.Store(&answer{ev.request.Cluster, value})
 		}
 		return value, err
@@ -61,9 +66,9 @@ func (c *compiler) configMap(spec *configMapSpec, field string) loader {
 	c.require(spec.Namespace != "", field, "namespace")
 	namePattern, namespacePattern := c.pattern(spec.Name, field+".name"), c.pattern(spec.Namespace, field+".namespace")
 	return func(ev *evaluation) (any, error) {
-		name, nameErr := ev.name(namePattern)
-		namespace, err := ev.word(namespacePattern)
-		namespace.text = cmp.Or(namespace.text, "default")
+		name, nameErr := ev.expandName(namePattern)
+		namespace, err := ev.expandString(namespacePattern)
+		namespace.value = cmp.Or(namespace.value, "default")
 		if err = cmp.Or(nameErr, err, ev.confine(namespace, field+".namespace")); err != nil {
 			return nil, err
 		}
@@ -79,7 +84,7 @@ func (c *compiler) configMap(spec *configMapSpec, field string) loader {
 func (c *compiler) offline(what, field string) loader {
 	c.needsCluster(what, field)
 	return func(*evaluation) (any, error) {
-		return nil, fatalf(field, "%s, which cannot be done at render time; %s", what, policy.SkipCure)
+		return nil, fatalError{errorf(field, "%s, which cannot be done at render time", what).NeedsCluster()}
 	}
 }
 
@@ -92,25 +97,25 @@ func (c *compiler) apiCall(spec *apiCallSpec, field string) loader {
 	case method == "POST":
 		return c.offline("sends a POST (apiCall)", field+".method")
 	case method != "" && method != "GET":
-		c.fail(field+".method", "is %q; write GET or POST", spec.Method)
+		c.errorf(field+".method", "is %q", spec.Method).Curef("write GET or POST")
 	}
 	c.require(spec.URLPath != "", field, "urlPath")
-	urlPath, path := c.pattern(spec.URLPath, field+".urlPath"), c.objectSelection(spec.JMESPath, field)
+	urlPath, path := c.pattern(spec.URLPath, field+".urlPath"), c.lookupJMESPath(spec.JMESPath, field)
 	// A placeholder can add parts to a path, and so complete it; but a subresource stays one.
-	sketch := simplePlaceholder.ReplaceAllLiteralString(spec.URLPath, "_")
-	_, err := apicall.Parse(sketch)
-	if offline, ok := errors.AsType[*apicall.OfflineError](err); ok && (sketch == spec.URLPath || strings.Count(sketch, "/") > 4) {
+	outline := simplePlaceholder.ReplaceAllLiteralString(spec.URLPath, "_")
+	_, err := apicall.Parse(outline)
+	if offline, ok := errors.AsType[*apicall.OfflineError](err); ok && (outline == spec.URLPath || strings.Count(outline, "/") > 4) {
 		c.needsCluster("asks for "+offline.What, urlPath.Field())
 	}
 	return func(ev *evaluation) (any, error) {
-		url, err := ev.name(urlPath)
+		url, err := ev.expandName(urlPath)
 		if err != nil {
 			return nil, err
 		}
 		response, err := ev.call(url, urlPath.Field())
 		switch {
 		case err == nil:
-			return ev.narrow(response, path)
+			return ev.applyJMESPath(response, path)
 		case spec.Default != nil && !isFatal(err):
 			return spec.Default, nil
 		}
@@ -118,69 +123,57 @@ func (c *compiler) apiCall(spec *apiCallSpec, field string) loader {
 	}
 }
 
-// objectSelection compiles the jmesPath of an entry that looks objects up.
-func (c *compiler) objectSelection(expression, entryField string) *selection {
-	c.noteServerFields(expression, entryField+".jmesPath", true)
-	return c.selection(expression, entryField+".jmesPath", false)
+// lookupJMESPath compiles the jmesPath of an entry that looks objects up.
+func (c *compiler) lookupJMESPath(expression, entryField string) *jmesPath {
+	c.recordServerFields(expression, entryField+".jmesPath", true)
+	return c.jmesPath(expression, entryField+".jmesPath", false)
 }
 
-func (ev *evaluation) call(url word, field string) (any, error) {
-	path, err := apicall.Parse(url.text)
+func (ev *evaluation) call(url result[string], field string) (any, error) {
+	path, err := apicall.Parse(url.value)
 	if err != nil {
-		return nil, ev.callFailure(url, field, err, failf)
+		return nil, ev.libraryError(field, url.taint.Quote(url.value), err)
 	}
-	namespace := word{path.Namespace, url.secret}
+	namespace := result[string]{path.Namespace, url.taint}
 	if path.Group == "" && path.Plural == "namespaces" {
-		namespace.text = path.Name
+		namespace.value = path.Name
 	}
 	if err := ev.confine(namespace, field); err != nil {
 		return nil, err
 	}
-	secrets := len(ev.request.SecretsRead())
+	defer ev.trackLookups(len(ev.request.SecretsRead()))
 	response, err := path.Get(ev.request)
-	ev.secret = ev.secret || len(ev.request.SecretsRead()) > secrets
-	if err != nil {
-		return nil, ev.callFailure(url, field, err, fatalf)
+	if err == nil {
+		return response, nil
 	}
-	return response, nil
-}
-
-// callFailure words an error of package apicall. otherwise makes the failure for one without a type.
-func (ev *evaluation) callFailure(subject word, field string, err error, otherwise func(field, format string, args ...any) error) error {
-	quoted := ev.quote(subject.text, subject.secret)
-	if offline, ok := errors.AsType[*apicall.OfflineError](err); ok {
-		return fatalf(field, "%s: %v; %s", quoted, offline, policy.SkipCure)
+	// A default stands in for a 404, but not for a name that fits two objects.
+	d := diag.From(ev.libraryError(field, url.taint.Quote(url.value), err))
+	if d.Topic == diag.MissingSource {
+		return nil, d
 	}
-	if missing, ok := errors.AsType[*apicall.NotFoundError](err); ok {
-		return failf(field, "%s: %v; %s", quoted, missing, policy.MissingCure)
-	}
-	failure := asFailure(ev.libraryFailure(field, quoted, err))
-	if failure.fatal {
-		return failure
-	}
-	return otherwise(field, "%s", failure.message)
+	return nil, fatalError{d}
 }
 
 func (c *compiler) globalReference(spec *globalSpec, field string) loader {
 	c.require(spec.Name != "", field, "name")
-	namePattern, path := c.pattern(spec.Name, field+".name"), c.objectSelection(spec.JMESPath, field)
+	namePattern, path := c.pattern(spec.Name, field+".name"), c.lookupJMESPath(spec.JMESPath, field)
 	return func(ev *evaluation) (any, error) {
-		name, err := ev.name(namePattern)
+		name, err := ev.expandName(namePattern)
 		if err != nil {
 			return nil, err
 		}
 		secrets := len(ev.request.SecretsRead())
-		value, found, err := apicall.GlobalContext(ev.request, name.text, "", (*cluster.Resource).Floats)
-		if entry, projection, projected := strings.Cut(name.text, "."); projected && !found && err == nil {
+		value, found, err := apicall.GlobalContext(ev.request, name.value, "", (*cluster.Resource).Floats)
+		if entry, projection, projected := strings.Cut(name.value, "."); projected && !found && err == nil {
 			value, found, err = apicall.GlobalContext(ev.request, entry, projection, (*cluster.Resource).Floats)
 		}
-		ev.secret = ev.secret || len(ev.request.SecretsRead()) > secrets
+		ev.trackLookups(secrets)
 		switch {
 		case err != nil:
-			return nil, ev.callFailure(name, namePattern.Field(), err, failf)
+			return nil, ev.libraryError(namePattern.Field(), name.taint.Quote(name.value), err)
 		case !found:
-			return nil, failf(namePattern.Field(), "the GlobalContextEntry %s is not in the input; %s", ev.quote(name.text, name.secret), policy.MissingCure)
+			return nil, errorf(namePattern.Field(), "the GlobalContextEntry %s is not in the input", name.taint.Quote(name.value)).NeedsSource()
 		}
-		return ev.narrow(value, path)
+		return ev.applyJMESPath(value, path)
 	}
 }

@@ -4,13 +4,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pregen-dev/pregen/generator/internal/policy/classic/jmes"
+	"github.com/pregen-dev/pregen/generator/internal/lang/jmespath"
 )
 
 // query is a compiled JMESPath expression.
 type query struct {
 	text, field string
-	expression  *jmes.Expression
+	expression  *jmespath.Expression
 	// computed is set if the text was made of results, and so is data.
 	computed bool
 
@@ -37,7 +37,7 @@ func parseQuery(text, field string) (*query, error) {
 }
 
 func parseWhole(text, field string) (*query, error) {
-	expression, err := jmes.Compile(text)
+	expression, err := jmespath.Compile(text)
 	if err != nil {
 		return nil, err
 	}

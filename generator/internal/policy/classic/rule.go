@@ -1,13 +1,11 @@
 package classic
 
 import (
-	"fmt"
+	"cmp"
 
-	"github.com/kptdev/krm-functions-sdk/go/fn"
-
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
 	"github.com/pregen-dev/pregen/generator/internal/policy/classic/match"
-	"github.com/pregen-dev/pregen/generator/internal/report"
 )
 
 // rule is a compiled generate rule.
@@ -16,7 +14,7 @@ type rule struct {
 	policy *compiledPolicy
 	// earlier are the generate rules before it in its policy.
 	earlier []*rule
-	// undecidable is set if a mistake hides which triggers the rule takes.
+	// undecidable is set if an error hides which triggers the rule takes.
 	undecidable bool
 
 	match, exclude *match.Block
@@ -36,112 +34,82 @@ func (r *rule) Apply(request *policy.Request) policy.Outcome {
 		return outcome
 	}
 	ev := &evaluation{request: request, policy: r.policy}
-	if r.admit(ev, &outcome) != admitted {
+	if runs, _ := r.admit(ev, &outcome); !runs {
 		return outcome
 	}
-	outcome.Verdict = policy.Applied
+	outcome.Status = policy.Applied
 	var err error
 	if r.target == nil {
 		ev.runLoops(r.loops, &outcome)
 	} else if outcome.Targets, err = ev.generate(r.target, nil); err != nil {
-		fail(&outcome, errorResult(r.info.Policy.Object, err))
+		fail(&outcome, ev.policy.resource, err)
 	}
 	switch {
-	case outcome.Verdict == policy.Failed:
-		outcome.Targets = nil
+	case outcome.Status == policy.Failed:
+		outcome.Targets, outcome.Reasons = nil, nil
 	case len(outcome.Targets) > 0:
-		outcome.Reason = ""
-	case outcome.Reason == "":
-		outcome.Reason = r.whyNothing()
+		outcome.Reasons = nil
+	case outcome.Reasons == nil && request.Explain:
+		outcome.Reasons = []policy.Reason{r.whyNoTargets()}
 	}
 	return outcome
 }
 
-func (r *rule) whyNothing() string {
+func (r *rule) whyNoTargets() policy.Reason {
 	switch {
 	case r.target == nil:
-		return "no element of foreach makes an object"
+		return policy.Because("no element of foreach makes an object")
 	case r.target.clone != nil:
-		return "the copy would be its own source"
+		return policy.Because("the copy would be its own source")
 	}
-	return "cloneList finds no source outside the target's namespace"
-}
-
-// fail adds an error to an outcome. The first one is its reason.
-func fail(outcome *policy.Outcome, problem *fn.Result) {
-	if outcome.Verdict != policy.Failed {
-		outcome.Verdict, outcome.Reason = policy.Failed, reasonOf(problem)
-	}
-	outcome.Problems = append(outcome.Problems, problem)
-}
-
-func reasonOf(problem *fn.Result) string {
-	if problem.Field == nil {
-		return problem.Message
-	}
-	return problem.Field.Path + ": " + problem.Message
+	return policy.Because("cloneList finds no source outside the target's namespace")
 }
 
 // matches tests the policy's namespace, match and exclude.
 func (r *rule) matches(request *policy.Request, outcome *policy.Outcome) bool {
-	if home := r.policy.home; home != "" && request.Trigger.ID.Namespace != home {
+	if own := r.policy.namespace; own != "" && request.Trigger.ID.Namespace != own {
 		if request.Explain {
-			outcome.Reason = fmt.Sprintf("a Policy sees only what lies in its own namespace, %q", home)
+			outcome.Reasons = []policy.Reason{policy.Because("a Policy sees only what lies in its own namespace, %q", own)}
 		}
 		return false
 	}
 	matched := r.match.Test(request)
-	if outcome.Problems = matched.Warnings; !matched.Holds {
-		outcome.Reason = matched.Reason
+	if outcome.Diagnostics = matched.Warnings; !matched.Holds {
+		outcome.Reasons = matched.Reasons
 		return false
 	}
 	excluded := r.exclude.Test(request)
-	if outcome.Problems = append(outcome.Problems, excluded.Warnings...); excluded.Holds {
-		outcome.Reason = excluded.Reason
+	if outcome.Diagnostics = append(outcome.Diagnostics, excluded.Warnings...); excluded.Holds {
+		outcome.Reasons = excluded.Reasons
 	}
 	return !excluded.Holds
 }
 
-// admission is what becomes of a trigger that a rule matches.
-type admission uint8
-
-const (
-	admitted admission = iota
-	passedOver
-	// erred: a precondition cannot be evaluated. Kyverno counts that as the rule's turn.
-	erred
-	// unknown: the answer cannot be had here.
-	unknown
-)
-
-// admit tests the policy's match conditions, the exceptions and the preconditions.
-func (r *rule) admit(ev *evaluation, outcome *policy.Outcome) admission {
-	outcome.Verdict = policy.Declined
-	hold, reason, problems := r.policy.conditions.Hold(ev.request)
-	if outcome.Problems = append(outcome.Problems, problems...); report.Failed(problems) {
-		outcome.Verdict = policy.Failed
-	}
-	if outcome.Reason = reason; !hold || r.excepted(ev, outcome) {
-		if outcome.Verdict == policy.Failed {
-			return unknown
-		}
-		return passedOver
+// admit tests the policy's match conditions, the exceptions and the
+// preconditions. A rule takes a trigger even if a precondition cannot be
+// evaluated: it does not run then, but Kyverno counts it under applyRules: One.
+func (r *rule) admit(ev *evaluation, outcome *policy.Outcome) (runs, takes bool) {
+	unmet, hold := r.policy.conditions.Hold(ev.request)
+	outcome.Status, outcome.Reasons = cmp.Or(unmet.Status, policy.Declined), unmet.Reasons
+	if outcome.Diagnostics = append(outcome.Diagnostics, unmet.Diagnostics...); !hold || r.excepted(ev, outcome) {
+		return false, false
 	}
 	ev.declare(r.context)
-	hold, reason, err := ev.check(&r.preconditions)
+	hold, reasons, err := ev.check(&r.preconditions)
 	switch {
+	case err == nil:
+		outcome.Reasons = reasons
+		return hold, hold
 	case isFatal(err):
-		fail(outcome, errorResult(r.info.Policy.Object, err))
-		return unknown
-	case err != nil:
-		problem := conditionResult(r.info.Policy.Object, err, "the rule generates nothing here")
-		outcome.Problems, outcome.Reason = append(outcome.Problems, problem), reasonOf(problem)
-		return erred
-	case !hold:
-		outcome.Reason = reason
-		return passedOver
+		fail(outcome, r.info.Policy, err)
+		return false, false
 	}
-	return admitted
+	warning := outcome.Diagnostics.Add(conditionWarning(r.info.Policy, err, "the rule generates nothing here"))
+	outcome.Reasons = []policy.Reason{policy.Because("%s: %s", policy.Field(warning.Place.Field), warning.Cause)}
+	if warning.Cure != "" {
+		outcome.Reasons = append(outcome.Reasons, policy.Because("%s", warning.Cure))
+	}
+	return false, true
 }
 
 // shadowed reports whether, under applyRules: One, an earlier rule takes the trigger.
@@ -150,32 +118,30 @@ func (r *rule) shadowed(request *policy.Request, outcome *policy.Outcome) bool {
 		return false
 	}
 	for _, earlier := range r.earlier {
-		switch earlier.takes(request) {
-		case admitted, erred:
-			outcome.Verdict = policy.Declined
-			outcome.Reason = fmt.Sprintf("spec.applyRules is One, and the earlier rule %q takes the trigger", earlier.info.Name)
+		switch takes, known := earlier.takes(request); {
+		case takes:
+			outcome.Status = policy.Declined
+			outcome.Reasons = []policy.Reason{policy.Because("spec.applyRules is One, and the earlier rule %q takes the trigger", earlier.info.Name)}
 			return true
-		case unknown:
-			// One that runs reports its own error.
-			if earlier.info.Skipped {
-				outcome.Problems = append(outcome.Problems, report.Warnf(report.ConditionError, r.info.Policy.Object, "spec.applyRules",
-					"whether the skipped rule %q takes the trigger first cannot be told here, so this rule runs; make the two exclude each other, or skip both",
-					earlier.info.Name))
-			}
+		case !known && earlier.info.Skipped: // One that runs reports its own error.
+			outcome.Diagnostics.Add(r.info.Policy.Object.Place("spec.applyRules").
+				Warnf(diag.ConditionError, "whether the skipped rule %q takes the trigger first cannot be told here, so this rule runs", earlier.info.Name).
+				Curef("make the two exclude each other, or skip both"))
 		}
 	}
 	return false
 }
 
-// takes judges a trigger for the sake of a later rule, and leaves no trace in that rule's request.
-func (r *rule) takes(later *policy.Request) admission {
+// takes tests a trigger for the sake of a later rule, and leaves no trace in that rule's request.
+func (r *rule) takes(later *policy.Request) (takes, known bool) {
 	request := &policy.Request{Trigger: later.Trigger, Cluster: later.Cluster}
 	var outcome policy.Outcome
 	switch {
 	case request.Trigger.Generated && !r.info.Chains, !r.matches(request, &outcome):
-		return passedOver
+		return false, true
 	case r.undecidable:
-		return unknown
+		return false, false
 	}
-	return r.admit(&evaluation{request: request, policy: r.policy}, &outcome)
+	_, takes = r.admit(&evaluation{request: request, policy: r.policy}, &outcome)
+	return takes, outcome.Status != policy.Failed
 }

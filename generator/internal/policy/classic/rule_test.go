@@ -36,12 +36,12 @@ func TestPreconditions(t *testing.T) {
 				assert.Len(t, outcome.Targets, 1)
 				return
 			}
-			assert.Equal(t, policy.Declined, outcome.Verdict)
-			assert.Contains(t, outcome.Reason, "spec.rules[0].preconditions"+tc.reason)
+			assert.Equal(t, policy.Declined, outcome.Status)
+			assert.Contains(t, reasons(outcome), "preconditions"+tc.reason)
 			if tc.warns {
-				assertResults(t, outcome.Problems, "warning condition-error")
+				assertDiagnostics(t, outcome.Diagnostics, "warning condition-error")
 			} else {
-				assert.Empty(t, outcome.Problems)
+				assert.Empty(t, outcome.Diagnostics)
 			}
 		})
 	}
@@ -49,14 +49,16 @@ func TestPreconditions(t *testing.T) {
 
 func TestExclude(t *testing.T) {
 	w := load(t, shop, clusterPolicy(`match: {resources: {kinds: [Namespace]}}, exclude: {any: [{resources: {names: [base]}}]}`, makesOut))
-	assert.Equal(t, policy.Applied, w.apply(t, "shop").Verdict)
-	assert.Equal(t, policy.Outcome{Reason: "spec.rules[0].exclude.any[0] selects it"}, w.apply(t, "base"))
+	assert.Equal(t, policy.Applied, w.apply(t, "shop").Status)
+	excluded := w.apply(t, "base")
+	assert.Equal(t, policy.Unmatched, excluded.Status)
+	assert.Equal(t, `it is excluded: exclude.any[0] is {"resources":{"names":["base"]}}`, reasons(excluded))
 }
 
 func TestMatchConditions(t *testing.T) {
-	for name, want := range map[string]policy.Verdict{"web": policy.Applied, "other": policy.Declined} {
+	for name, want := range map[string]policy.Status{"web": policy.Applied, "other": policy.Declined} {
 		settings := `webhookConfiguration: {matchConditions: [{name: c, expression: "object.metadata.name == '` + name + `'"}]},`
-		assert.Equal(t, want, load(t, shop, policyOf(settings, "name: r, "+onDeployments+", "+makesOut)).apply(t, "web").Verdict)
+		assert.Equal(t, want, load(t, shop, policyOf(settings, "name: r, "+onDeployments+", "+makesOut)).apply(t, "web").Status)
 	}
 }
 
@@ -64,8 +66,8 @@ func TestApplyRulesOne(t *testing.T) {
 	both := onDeployments + ", " + makesOut
 	for name, tc := range map[string]struct {
 		first, skip string
-		want        policy.Verdict
-		problems    []string
+		want        policy.Status
+		diagnostics []string
 	}{
 		"matches":             {both, "", policy.Declined, nil},
 		"does not match":      {`match: {resources: {kinds: [Job]}}, ` + makesOut, "", policy.Applied, nil},
@@ -79,14 +81,14 @@ func TestApplyRulesOne(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			document := policyOf("applyRules: One,", "name: first, "+tc.first, "name: second, "+both)
 			outcome := load(t, shop, annotated("pregen.dev/skip: '"+tc.skip+"'", document)).apply(t, "web")
-			assert.Equal(t, tc.want, outcome.Verdict)
-			assertResults(t, outcome.Problems, tc.problems...)
+			assert.Equal(t, tc.want, outcome.Status)
+			assertDiagnostics(t, outcome.Diagnostics, tc.diagnostics...)
 		})
 	}
 	t.Run("does not see a generated trigger", func(t *testing.T) {
 		w := load(t, shop, policyOf("applyRules: One,", "name: first, "+both, "name: second, skipBackgroundRequests: false, "+both))
 		w.named(t, "web").Generated = true
-		assert.Equal(t, policy.Applied, w.apply(t, "web").Verdict)
+		assert.Equal(t, policy.Applied, w.apply(t, "web").Status)
 	})
 }
 
@@ -100,7 +102,7 @@ func TestExceptions(t *testing.T) {
 	renamed := annotated("internal.config.kubernetes.io/previousNames: old, internal.config.kubernetes.io/previousNamespaces: default", p)
 	for name, tc := range map[string]struct {
 		policy, exception string
-		want              policy.Verdict
+		want              policy.Status
 	}{
 		"glob":                   {p, exceptionOf("p", `["?"]`, onDeployments), policy.Declined},
 		"another rule":           {p, exceptionOf("p", "[other]", "nonsense: 1"), policy.Applied},
@@ -115,10 +117,10 @@ func TestExceptions(t *testing.T) {
 		"conditions on the user": {p, exceptionOf("p", "[r]", onDeployments+", conditions: {all: ["+asks+"]}"), policy.Failed},
 	} {
 		t.Run(name, func(t *testing.T) {
-			assert.Equal(t, tc.want, load(t, shop, tc.policy, tc.exception).apply(t, "web").Verdict)
+			assert.Equal(t, tc.want, load(t, shop, tc.policy, tc.exception).apply(t, "web").Status)
 		})
 	}
-	assertResults(t, load(t, p, exceptionOf("p", "[r]", "mtach: {}")).problems, `error spec.mtach: *did you mean "match"`)
+	assertDiagnostics(t, load(t, p, exceptionOf("p", "[r]", "mtach: {}")).diagnostics, `error spec.mtach: *did you mean "match"`)
 }
 
 func TestAnExceptionDoesNotSeeTheRulesContext(t *testing.T) {
@@ -128,15 +130,15 @@ func TestAnExceptionDoesNotSeeTheRulesContext(t *testing.T) {
 		return load(t, shop, p, exceptionOf("p", "[r]", onDeployments+conditions)).apply(t, "web")
 	}
 	outcome := reading("tier")
-	assert.Equal(t, policy.Applied, outcome.Verdict)
-	assertResults(t, outcome.Problems, "warning condition-error *the exception does not apply")
-	assert.Equal(t, policy.Declined, reading("tier || 'none'").Verdict)
+	assert.Equal(t, policy.Applied, outcome.Status)
+	assertDiagnostics(t, outcome.Diagnostics, "warning condition-error *the exception does not apply")
+	assert.Equal(t, policy.Declined, reading("tier || 'none'").Status)
 }
 
 func TestALoopDoesNotSeeAnothersContext(t *testing.T) {
 	const named = `list: request.name, apiVersion: v1, kind: ConfigMap, namespace: shop, name: "{{ tier || 'none' }}"`
 	p := clusterPolicy(onDeployments, `generate: {foreach: [{`+named+`, context: [{name: tier, variable: {value: gold}}]}, {`+named+`}]}`)
-	assert.Equal(t, []string{"ConfigMap/shop/gold", "ConfigMap/shop/none"}, madeIDs(load(t, shop, p).apply(t, "web")))
+	assert.Equal(t, []string{"ConfigMap/shop/gold", "ConfigMap/shop/none"}, targetIDs(load(t, shop, p).apply(t, "web")))
 }
 
 func BenchmarkApply(b *testing.B) {

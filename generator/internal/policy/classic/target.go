@@ -4,14 +4,15 @@ import (
 	"cmp"
 	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
 	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/object/decode"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
 	"github.com/pregen-dev/pregen/generator/internal/policy/classic/template"
-	"github.com/pregen-dev/pregen/generator/internal/strict"
 )
 
 // target is an identity with data, a clone or a cloneList, or with nothing.
@@ -39,23 +40,13 @@ func (b block) at(path ...string) *pattern {
 	return template.Compile(value, b.field+"."+strings.Join(path, "."), b.compiler)
 }
 
-// bodies lists the keys of a block that say what to make.
-func bodies(fields map[string]any) []string {
-	var keys []string
-	if fields["data"] != nil {
-		keys = append(keys, "data")
-	}
-	for _, key := range []string{"clone", "cloneList", "foreach"} {
-		if !isBlank(fields[key]) {
-			keys = append(keys, key)
-		}
-	}
-	return keys
-}
-
+// requireOneBody reports a block with several keys that say what to make.
 func (c *compiler) requireOneBody(fields map[string]any, field string) {
-	if keys := bodies(fields); len(keys) > 1 {
-		c.fail(field, "has %s; keep one of them", strings.Join(keys, " and "))
+	keys := slices.DeleteFunc([]string{"data", "clone", "cloneList", "foreach"}, func(key string) bool {
+		return fields[key] == nil || (key != "data" && isBlank(fields[key]))
+	})
+	if len(keys) > 1 {
+		c.errorf(field, "has %s", strings.Join(keys, " and ")).Curef("keep one of them")
 	}
 }
 
@@ -79,71 +70,71 @@ func (c *compiler) target(fields map[string]any, field string) *target {
 		c.require(t.clone.name != nil, t.clone.field, "name")
 	}
 	if data := fields["data"]; data != nil && object.Map(data) == nil && !strings.Contains(object.String(data), "{{") {
-		c.fail(field+".data", "is %s; write the object's fields as a map", strict.Describe(data))
+		c.errorf(field+".data", "is %s", decode.Describe(data)).Curef("write the object's fields as a map")
 	}
-	c.refuseAnchors(fields["data"], field+".data")
+	c.rejectAnchors(fields["data"], field+".data")
 	return t
 }
 
 var anchor = regexp.MustCompile(`^[+<=X^]?\(.+\)$`)
 
-func (c *compiler) refuseAnchors(value any, field string) {
+func (c *compiler) rejectAnchors(value any, field string) {
 	for i, item := range object.List(value) {
-		c.refuseAnchors(item, field+"["+strconv.Itoa(i)+"]")
+		c.rejectAnchors(item, field+"["+strconv.Itoa(i)+"]")
 	}
 	for _, key := range object.SortedKeys(object.Map(value)) {
 		if strings.HasSuffix(key, ")") && anchor.MatchString(key) {
-			c.fail(field+"."+key, "is an anchor, which has no meaning in a generate rule; write the plain key")
+			c.errorf(field+"."+key, "is an anchor, which has no meaning in a generate rule").Curef("write the plain key")
 		}
-		c.refuseAnchors(object.Get(value, key), field+"."+key)
+		c.rejectAnchors(object.Get(value, key), field+"."+key)
 	}
 }
 
 // identity is what a rule says of the object to make.
 type identity struct {
-	apiVersion, kind, name, namespace word
+	apiVersion, kind, name, namespace result[string]
 }
 
-func (id identity) objectKind() object.Kind { return object.KindOf(id.apiVersion.text, id.kind.text) }
+func (id identity) objectKind() object.Kind { return object.KindOf(id.apiVersion.value, id.kind.value) }
 
-// generate appends what a target makes to made.
-func (ev *evaluation) generate(t *target, made []policy.Target) ([]policy.Target, error) {
+// generate appends what a target makes to targets.
+func (ev *evaluation) generate(t *target, targets []policy.Target) ([]policy.Target, error) {
 	var id identity
 	var errs [4]error
-	id.apiVersion, errs[0] = ev.name(t.apiVersion)
-	id.kind, errs[1] = ev.name(t.kind)
-	id.name, errs[2] = ev.name(t.name)
-	id.namespace, errs[3] = ev.word(t.namespace)
+	id.apiVersion, errs[0] = ev.expandName(t.apiVersion)
+	id.kind, errs[1] = ev.expandName(t.kind)
+	id.name, errs[2] = ev.expandName(t.name)
+	id.namespace, errs[3] = ev.expandString(t.namespace)
 	if err := cmp.Or(errs[:]...); err != nil {
-		return made, err
+		return targets, err
 	}
-	if ev.policy.home != "" {
+	if ev.policy.namespace != "" {
 		if err := cmp.Or(ev.confineKind(id.objectKind(), t.field+".kind"), ev.confine(id.namespace, t.field+".namespace")); err != nil {
-			return made, err
+			return targets, err
 		}
 	}
 	switch {
 	case t.cloneList != nil:
-		return ev.copyList(t.cloneList, id.namespace.text, made)
+		return ev.copyList(t.cloneList, id.namespace.value, targets)
 	case t.clone != nil:
-		return ev.copyOne(t.clone, id, made)
+		return ev.copyOne(t.clone, id, targets)
 	}
 	body, err := ev.body(t.data)
 	if err != nil {
-		return made, err
+		return targets, err
 	}
-	value := withIdentity(body, id.apiVersion.text, id.name.text, id.namespace.text)
+	value := withIdentity(body, id.apiVersion.value, id.name.value, id.namespace.value)
 	if value["kind"] == nil || value["kind"] == "" {
-		value["kind"] = id.kind.text
+		value["kind"] = id.kind.value
 	} else if err := ev.confineKind(object.IDOf(value).Kind, t.field+".data.kind"); err != nil {
-		return made, err
+		return targets, err
 	}
-	return append(made, policy.Target{Value: value, Field: t.field}), nil
+	return append(targets, policy.Target{Value: value, Field: t.field}), nil
 }
 
 func (ev *evaluation) confineKind(kind object.Kind, field string) error {
-	if ev.policy.home != "" && ev.request.Cluster.Scope(kind) == cluster.ClusterScoped {
-		return fatalf(field, "%s is cluster-scoped, but a Policy is confined to its namespace; make it a ClusterPolicy", kind.Name)
+	if ev.policy.namespace != "" && ev.request.Cluster.Scope(kind) == cluster.ClusterScoped {
+		return fatalError{errorf(field, "%s is cluster-scoped, but a Policy is confined to its namespace", kind.Name).Curef("make it a ClusterPolicy")}
 	}
 	return nil
 }
@@ -155,10 +146,10 @@ func (ev *evaluation) body(data *pattern) (map[string]any, error) {
 	}
 	body := object.Map(got.value)
 	if body == nil && got.value != nil {
-		return nil, failf(data.Field(), "comes out as %s; make it a map of the object's fields", strict.Describe(got.value))
+		return nil, errorf(data.Field(), "comes out as %s", decode.Describe(got.value)).Curef("make it a map of the object's fields")
 	}
 	if metadata := body["metadata"]; metadata != nil && object.Map(metadata) == nil {
-		return nil, failf(data.Field()+".metadata", "comes out as %s; make it a map", strict.Describe(metadata))
+		return nil, errorf(data.Field()+".metadata", "comes out as %s", decode.Describe(metadata)).Curef("make it a map")
 	}
 	return body, nil
 }

@@ -36,7 +36,7 @@ func TestData(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			outcome := load(t, shop, clusterPolicy(onDeployments, "generate: {"+tc.generate+"}")).apply(t, "web")
-			require.Len(t, outcome.Targets, 1, lines(outcome.Problems))
+			require.Len(t, outcome.Targets, 1, lines(outcome.Diagnostics))
 			assert.Equal(t, parse(t, tc.want), plain(t, outcome.Targets[0].Value))
 		})
 	}
@@ -52,7 +52,7 @@ func TestCloneKeepsItsSourceWhole(t *testing.T) {
 
 const each = `apiVersion: v1, kind: ConfigMap, namespace: shop, `
 
-func TestWhatIsMade(t *testing.T) {
+func TestWhatIsGenerated(t *testing.T) {
 	for name, tc := range map[string]struct {
 		generate string
 		want     []string
@@ -90,17 +90,17 @@ func TestWhatIsMade(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			outcome := load(t, shop, clusterPolicy(onDeployments, "generate: {"+tc.generate+"}")).apply(t, "web")
-			assert.Empty(t, lines(outcome.Problems))
-			assert.Equal(t, policy.Applied, outcome.Verdict)
-			assert.Equal(t, tc.want, madeIDs(outcome))
-			assert.Equal(t, tc.want == nil, outcome.Reason != "")
+			assert.Empty(t, lines(outcome.Diagnostics))
+			assert.Equal(t, policy.Applied, outcome.Status)
+			assert.Equal(t, tc.want, targetIDs(outcome))
+			assert.Equal(t, tc.want == nil, len(outcome.Reasons) > 0)
 		})
 	}
 }
 
-func TestGenerateFailures(t *testing.T) {
+func TestGenerateErrors(t *testing.T) {
 	for generate, want := range map[string][]string{
-		out + `, clone: {namespace: base, name: gone}`:  {"clone: the clone source ConfigMap/base/gone is not in the input; " + policy.MissingCure},
+		out + `, clone: {namespace: base, name: gone}`:  {"clone: the clone source ConfigMap/base/gone is not in the input; " + missingCure},
 		out + `, clone: {name: ca}`:                     {"clone.namespace: is empty"},
 		`namespace: shop, cloneList: {kinds: [Secret]}`: {"cloneList.namespace: is empty"},
 		each + `name: "{{ ['a'] }}"`:                    {"name: comes out as a list"},
@@ -118,12 +118,12 @@ func TestGenerateFailures(t *testing.T) {
 	} {
 		t.Run(want[0], func(t *testing.T) {
 			outcome := load(t, shop, clusterPolicy(onDeployments, "generate: {"+generate+"}")).apply(t, "web")
-			assert.Equal(t, policy.Failed, outcome.Verdict)
+			assert.Equal(t, policy.Failed, outcome.Status)
 			assert.Empty(t, outcome.Targets)
 			for i := range want {
 				want[i] = "error spec.rules[0].generate." + want[i]
 			}
-			assertResults(t, outcome.Problems, want...)
+			assertDiagnostics(t, outcome.Diagnostics, want...)
 		})
 	}
 }
@@ -131,8 +131,8 @@ func TestGenerateFailures(t *testing.T) {
 func TestAnElementWhoseConditionFailsIsPassedOver(t *testing.T) {
 	outcome := load(t, shop, clusterPolicy(onDeployments, `generate: {foreach: [{list: "[{a: 'x'}, {b: 'x'}]", `+out+`,
 	  preconditions: {all: [{key: "{{ element.b }}", operator: Equals, value: x}]}}]}`)).apply(t, "web")
-	assert.Equal(t, []string{"ConfigMap/shop/out"}, madeIDs(outcome))
-	assertResults(t, outcome.Problems, "warning condition-error spec.rules[0].generate.foreach[0].preconditions.all[0].key")
+	assert.Equal(t, []string{"ConfigMap/shop/out"}, targetIDs(outcome))
+	assertDiagnostics(t, outcome.Diagnostics, "warning condition-error spec.rules[0].generate.foreach[0].preconditions.all[0].key")
 }
 
 func TestPolicyIsConfined(t *testing.T) {
@@ -152,14 +152,14 @@ func TestPolicyIsConfined(t *testing.T) {
 		t.Run(rule, func(t *testing.T) {
 			outcome := load(t, shop, inNamespace("shop", clusterPolicy(onDeployments, rule))).apply(t, "web")
 			if want == "" {
-				assert.Len(t, outcome.Targets, 1, lines(outcome.Problems))
+				assert.Len(t, outcome.Targets, 1, lines(outcome.Diagnostics))
 			} else {
-				assertResults(t, outcome.Problems, "error spec.rules[0]."+want+": *a Policy is confined")
+				assertDiagnostics(t, outcome.Diagnostics, "error spec.rules[0]."+want+": *a Policy is confined")
 			}
 		})
 	}
 	w := load(t, shop, inNamespace("shop", clusterPolicy(`match: {resources: {kinds: ["*"]}}`, makesOut)))
-	for trigger, want := range map[string]policy.Verdict{"settings": policy.Applied, "ca": policy.Unmatched, "shop": policy.Unmatched} {
-		assert.Equal(t, want, w.apply(t, trigger).Verdict, trigger)
+	for trigger, want := range map[string]policy.Status{"settings": policy.Applied, "ca": policy.Unmatched, "shop": policy.Unmatched} {
+		assert.Equal(t, want, w.apply(t, trigger).Status, trigger)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
 )
@@ -20,7 +21,7 @@ func withValue(context, text string) string {
 
 func assertValue(t *testing.T, want string, outcome policy.Outcome) {
 	t.Helper()
-	require.Len(t, outcome.Targets, 1, lines(outcome.Problems))
+	require.Len(t, outcome.Targets, 1, lines(outcome.Diagnostics))
 	assert.Equal(t, parse(t, want), plain(t, outcome.Targets[0].Value["v"]))
 }
 
@@ -91,24 +92,24 @@ func TestALookUpIsSharedOnlyWhereItCanBe(t *testing.T) {
 
 	w = load(t, shop, withValue(`{name: x, apiCall: {urlPath: /api/v1/secrets, jmesPath: "items[0].data.password"}}`, "{{ time_utc(x) }}"))
 	for range 2 {
-		assertResults(t, w.apply(t, "web").Problems, "error *time_utc() fails: (hidden")
+		assertDiagnostics(t, w.apply(t, "web").Diagnostics, "error *time_utc() fails: (hidden")
 	}
 }
 
-func TestContextFailures(t *testing.T) {
+func TestContextErrors(t *testing.T) {
 	for context, want := range map[string]string{
-		gone: "configMap: the context's ConfigMap/shop/gone is not in the input; " + policy.MissingCure,
+		gone: "configMap: the context's ConfigMap/shop/gone is not in the input; " + missingCure,
 		`{name: x, variable: {jmesPath: request.oldObject}}`:                                "variable: the variable comes out as null",
 		`{name: x, variable: {value: [], jmesPath: "[0]", default: d}}`:                     "variable: the variable comes out as null",
 		`{name: x, variable: {jmesPath: "to_upper(request.oldObject)"}}`:                    "variable.jmesPath: *to_upper() fails",
-		`{name: x, apiCall: {urlPath: /api/v1/namespaces/gone}}`:                            `apiCall.urlPath: "/api/v1/namespaces/gone": *` + policy.MissingCure,
+		`{name: x, apiCall: {urlPath: /api/v1/namespaces/gone}}`:                            `apiCall.urlPath: "/api/v1/namespaces/gone": *` + missingCure,
 		`{name: x, apiCall: {urlPath: /api/v1/namespaces/shop, jmesPath: no1, default: d}}`: `apiCall.jmesPath: no1: the key "no1" is missing`,
 		`{name: x, globalReference: {name: gone}}`:                                          `globalReference.name: the GlobalContextEntry "gone" is not`,
 		`{name: x, globalReference: {name: maps.name}}`:                                     `globalReference.name: *did you mean "names"`,
 	} {
 		t.Run(want, func(t *testing.T) {
 			outcome := load(t, shop, withValue(context, "{{ x || 'd' }}")).apply(t, "web")
-			assertResults(t, outcome.Problems, "error spec.rules[0].context[0]."+want)
+			assertDiagnostics(t, outcome.Diagnostics, "error spec.rules[0].context[0]."+want)
 		})
 	}
 }
@@ -133,10 +134,13 @@ func TestNothingSwallowsWhatOnlyAClusterHas(t *testing.T) {
 				`context: [{name: x, `+source+`}, {name: z, variable: {jmesPath: x, default: d}}]`,
 				`preconditions: [{key: "{{ z || 'd' }}", operator: Equals, value: d}]`))
 			outcome := w.apply(t, "web")
-			assert.Equal(t, policy.Failed, outcome.Verdict)
-			assertResults(t, outcome.Problems, "error spec.rules[0].context[0].*"+named+"*"+policy.SkipCure)
-			require.Len(t, w.rules[0].Info().ClusterOnly, 1)
-			assert.True(t, object.Glob("*"+named+"* in spec.rules[0].context[0].*", w.rules[0].Info().ClusterOnly[0]))
+			assert.Equal(t, policy.Failed, outcome.Status)
+			assertDiagnostics(t, outcome.Diagnostics, "error spec.rules[0].context[0].*"+named+"*"+diag.SkipCure)
+			assert.Equal(t, diag.ClusterOnly, outcome.Diagnostics[0].Topic)
+			uses := w.rules[0].Info().ClusterUses
+			require.Len(t, uses, 1)
+			assert.Equal(t, outcome.Diagnostics[0].Place.Field, uses[0].Field)
+			assert.True(t, object.Glob("*"+named+"* in "+uses[0].Field, uses[0].Text), uses[0].Text)
 		})
 	}
 }
@@ -163,7 +167,10 @@ func TestLimits(t *testing.T) {
 		"many large objects":      {loop("split(x, '')", "{{ x }}"), "128 MiB"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			assertResults(t, load(t, shop, tc.policy).apply(t, "web").Problems, "error *limit of "+tc.want)
+			if testing.Short() && tc.want != "10 levels" && name != "doubling text" {
+				t.Skip("it takes long to reach the limit")
+			}
+			assertDiagnostics(t, load(t, shop, tc.policy).apply(t, "web").Diagnostics, "error *limit of "+tc.want)
 		})
 	}
 }
@@ -193,15 +200,15 @@ func TestNoMessageHoldsASecret(t *testing.T) {
 		} {
 			t.Run(trigger+" "+tc.context+tc.rule, func(t *testing.T) {
 				outcome := load(t, shop, clusterPolicy(onSecrets, "context: ["+source+", "+tc.context+"]", tc.rule)).apply(t, trigger)
-				assert.NotEmpty(t, outcome.Reason)
-				assert.NotEqual(t, policy.Applied, outcome.Verdict)
-				assert.NotContains(t, fmt.Sprint(outcome.Reason, lines(outcome.Problems)), "hunter2")
+				assert.Positive(t, len(outcome.Reasons)+len(outcome.Diagnostics))
+				assert.NotEqual(t, policy.Applied, outcome.Status)
+				assert.NotContains(t, fmt.Sprint(reasons(outcome), lines(outcome.Diagnostics)), "hunter2")
 			})
 		}
 	}
 	t.Run("but a Secret's name is shown", func(t *testing.T) {
 		w := load(t, shop, clusterPolicy(onSecrets, `context: [{name: x, variable: {jmesPath: "to_upper(request.object.metadata.name)"}}]`,
 			`generate: {`+out+`, clone: {namespace: base, name: "{{ x }}"}}`))
-		assertResults(t, w.apply(t, "login").Problems, "error *ConfigMap/base/LOGIN is not")
+		assertDiagnostics(t, w.apply(t, "login").Diagnostics, "error *ConfigMap/base/LOGIN is not")
 	})
 }

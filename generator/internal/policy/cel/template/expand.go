@@ -1,72 +1,65 @@
 package template
 
 import (
-	"fmt"
 	"strings"
 
-	"github.com/pregen-dev/pregen/generator/internal/policy/cel/expr"
-	"github.com/pregen-dev/pregen/generator/internal/strict"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/lang/celexpr"
+	"github.com/pregen-dev/pregen/generator/internal/object/decode"
 )
 
 // Expand returns the template's objects. They share structure: never change them.
-func (t *Template) Expand(e *expr.Evaluation) ([]map[string]any, *expr.Error) {
+func (t *Template) Expand(e *celexpr.Evaluation) ([]map[string]any, *diag.Diagnostic) {
 	objects := make([]map[string]any, len(t.documents))
 	for i, document := range t.documents {
-		value, failure := document.expand(e)
-		if failure != nil {
-			return nil, failure
+		value, err := document.expand(e)
+		if err != nil {
+			return nil, err
 		}
-		objects[i], _ = value.(map[string]any)
+		var isMap bool
+		if objects[i], isMap = value.(map[string]any); !isMap {
+			// Compile has checked every other kind of document.
+			place := document.(whole).expression.Place
+			return nil, place.Locate(diag.Errorf("the placeholder on line %d of the template is a whole document, and gives %s", place.Line, decode.Describe(value)).
+				Curef("make it give an object"))
+		}
 	}
 	return objects, nil
 }
 
 // part makes one value of a document.
 type part interface {
-	expand(*expr.Evaluation) (any, *expr.Error)
+	expand(*celexpr.Evaluation) (any, *diag.Diagnostic)
 }
 
 // fixed is a value without placeholders.
 type fixed struct{ value any }
 
-func (f fixed) expand(*expr.Evaluation) (any, *expr.Error) { return f.value, nil }
+func (f fixed) expand(*celexpr.Evaluation) (any, *diag.Diagnostic) { return f.value, nil }
 
 // whole is a scalar that is one placeholder, and takes its type.
-type whole struct{ expression *expr.Expression }
+type whole struct{ expression *celexpr.Expression }
 
-func (w whole) expand(e *expr.Evaluation) (any, *expr.Error) { return e.Value(w.expression) }
-
-// wholeDocument is a document that is one placeholder.
-type wholeDocument whole
-
-func (w wholeDocument) expand(e *expr.Evaluation) (any, *expr.Error) {
-	value, failure := e.Value(w.expression)
-	if _, isMap := value.(map[string]any); failure == nil && !isMap {
-		return nil, &expr.Error{Place: w.expression.Place, Message: fmt.Sprintf(
-			"the placeholder on line %d of the template is a whole document, and gives %s; make it give an object",
-			w.expression.Line, strict.Describe(value))}
-	}
-	return value, failure
-}
+func (w whole) expand(e *celexpr.Evaluation) (any, *diag.Diagnostic) { return e.Value(w.expression) }
 
 // joined is text with placeholders in it.
 type joined []segment
 
 type segment struct {
 	literal    string
-	expression *expr.Expression
+	expression *celexpr.Expression
 }
 
-func (j joined) expand(e *expr.Evaluation) (any, *expr.Error) {
+func (j joined) expand(e *celexpr.Evaluation) (any, *diag.Diagnostic) {
 	var text strings.Builder
 	for _, s := range j {
 		text.WriteString(s.literal)
 		if s.expression == nil {
 			continue
 		}
-		computed, failure := e.Text(s.expression, text.Len())
-		if failure != nil {
-			return nil, failure
+		computed, err := e.Text(s.expression, text.Len())
+		if err != nil {
+			return nil, err
 		}
 		text.WriteString(computed)
 	}
@@ -75,29 +68,29 @@ func (j joined) expand(e *expr.Evaluation) (any, *expr.Error) {
 
 type list []part
 
-func (l list) expand(e *expr.Evaluation) (any, *expr.Error) {
+func (l list) expand(e *celexpr.Evaluation) (any, *diag.Diagnostic) {
 	items := make([]any, len(l))
 	for i, item := range l {
-		var failure *expr.Error
-		if items[i], failure = item.expand(e); failure != nil {
-			return nil, failure
+		var err *diag.Diagnostic
+		if items[i], err = item.expand(e); err != nil {
+			return nil, err
 		}
 	}
 	return items, nil
 }
 
-// mapping has its keys in order, so that the same failure is always met first.
+// mapping has its keys in order, so that the same error is always met first.
 type mapping struct {
 	keys   []string
 	values []part
 }
 
-func (m mapping) expand(e *expr.Evaluation) (any, *expr.Error) {
+func (m mapping) expand(e *celexpr.Evaluation) (any, *diag.Diagnostic) {
 	fields := make(map[string]any, len(m.keys))
 	for i, key := range m.keys {
-		var failure *expr.Error
-		if fields[key], failure = m.values[i].expand(e); failure != nil {
-			return nil, failure
+		var err *diag.Diagnostic
+		if fields[key], err = m.values[i].expand(e); err != nil {
+			return nil, err
 		}
 	}
 	return fields, nil

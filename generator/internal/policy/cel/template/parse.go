@@ -3,6 +3,7 @@
 package template
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"regexp"
@@ -11,18 +12,18 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/lang/celexpr"
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/policy/cel/expr"
-	"github.com/pregen-dev/pregen/generator/internal/report"
-	"github.com/pregen-dev/pregen/generator/internal/strict"
+	"github.com/pregen-dev/pregen/generator/internal/object/decode"
 )
 
 // Template is a compiled template. It is safe for concurrent use.
 type Template struct{ documents []part }
 
 // Compile reads a template, and its placeholders if interpolate is set.
-// Mistakes go to the scope's Problems, and then it must not be expanded.
-func Compile(text string, interpolate bool, scope *expr.Scope, place expr.Place) *Template {
+// Errors go to the scope's Diagnostics, and then it must not be expanded.
+func Compile(text string, interpolate bool, scope *celexpr.Scope, place celexpr.Place) *Template {
 	p := parser{scope: scope, place: place, scalars: map[string]part{}, anchored: map[*yaml.Node]bool{}}
 	t, filled := &Template{}, false
 	decoder := yaml.NewDecoder(strings.NewReader(text))
@@ -31,15 +32,13 @@ func Compile(text string, interpolate bool, scope *expr.Scope, place expr.Place)
 		if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			p.yamlMistake(err, interpolate)
+			p.syntaxError(err, interpolate)
 			return t
 		}
 		value, err := object.Open(&root).Value(&root)
 		if filled = filled || value != nil || err != nil; err != nil {
-			if at, known := errors.AsType[*object.ReadError](err); known {
-				root.Line = at.Line
-			}
-			p.mistake(root.Line, err.Error())
+			d := diag.From(err)
+			p.errorAt(cmp.Or(d.Place.Line, root.Line), d.Cause, d.Cure)
 		}
 		if value == nil {
 			continue
@@ -50,37 +49,38 @@ func Compile(text string, interpolate bool, scope *expr.Scope, place expr.Place)
 		t.documents = append(t.documents, p.document(value, root.Content[0].Line))
 	}
 	if !filled {
-		p.report("the template holds no document; write an object in it")
+		p.errorf("the template holds no document").Curef("write an object in it")
 	}
 	return t
 }
 
 type parser struct {
-	scope *expr.Scope
-	place expr.Place
+	scope *celexpr.Scope
+	place celexpr.Place
 	// scalars holds the texts that stand for something else, compiled.
 	scalars map[string]part
 	// anchored tells which anchored nodes hold a placeholder.
 	anchored map[*yaml.Node]bool
 }
 
-func (p *parser) report(format string, args ...any) {
-	p.scope.Problems = append(p.scope.Problems, report.Errorf(p.place.Owner, p.place.Field, format, args...))
+func (p *parser) errorf(format string, args ...any) *diag.Diagnostic {
+	return p.scope.Diagnostics.Add(p.place.Owner.Place(p.place.Field).Errorf(format, args...))
 }
 
-func (p *parser) mistake(line int, message string) {
-	p.report("on line %d of the template: %s", line, message)
+// errorAt gives all its errors one format, so that they sort by their text.
+func (p *parser) errorAt(line int, cause, cure string) {
+	p.errorf("on line %d of the template: %s", line, cause).Curef("%s", cure)
 }
 
 // anchorName is the one part of the source that the library's errors quote.
 var anchorName = regexp.MustCompile(`anchor '.*' `)
 
-func (p *parser) yamlMistake(err error, interpolate bool) {
+func (p *parser) syntaxError(err error, interpolate bool) {
 	cure := "correct it"
 	if interpolate {
 		cure = `correct it, and put quotes around a value whose placeholder holds ": " or " #"`
 	}
-	p.report("the template is no valid YAML (%s); %s", anchorName.ReplaceAllString(strings.TrimPrefix(err.Error(), "yaml: "), "anchor "), cure)
+	p.errorf("the template is no valid YAML (%s)", anchorName.ReplaceAllString(strings.TrimPrefix(err.Error(), "yaml: "), "anchor ")).Curef("%s", cure)
 }
 
 // findPlaceholders compiles the scalars of a tree, and reports whether it holds a placeholder.
@@ -96,14 +96,14 @@ func (p *parser) findPlaceholders(node *yaml.Node) (found bool) {
 		holds := p.findPlaceholders(child)
 		switch isKey := node.Kind == yaml.MappingNode && i%2 == 0; {
 		case isKey && holds:
-			p.mistake(child.Line, "a key holds a placeholder; let one placeholder give the whole map")
+			p.errorAt(child.Line, "a key holds a placeholder", "let one placeholder give the whole map")
 		case isKey && child.Value == "<<" && child.Style == 0:
 			merge = child
 		}
 		found = found || holds
 	}
 	if found && merge != nil {
-		p.mistake(merge.Line, "a merge key (<<) stands in a map that holds a placeholder; write the merged keys out")
+		p.errorAt(merge.Line, "a merge key (<<) stands in a map that holds a placeholder", "write the merged keys out")
 	}
 	if node.Anchor != "" {
 		p.anchored[node] = found
@@ -117,8 +117,8 @@ func (p *parser) compileScalar(node *yaml.Node) (holdsPlaceholder bool) {
 	}
 	pieces, err := scan(node.Value)
 	if err != nil {
-		p.mistake(node.Line, err.Error())
-		// The mistake is reported once: a document of just this text draws no other.
+		p.errorAt(node.Line, err.Cause, err.Cure)
+		// The error is reported once: a document of just this text draws no other.
 		p.scalars[node.Value] = whole{}
 		return false
 	}
@@ -154,11 +154,9 @@ func (p *parser) compileScalar(node *yaml.Node) (holdsPlaceholder bool) {
 
 func (p *parser) document(value any, line int) part {
 	built := p.build(value)
-	if placeholder, isWhole := built.(whole); isWhole {
-		return wholeDocument(placeholder)
-	}
-	if _, isMap := value.(map[string]any); !isMap {
-		p.mistake(line, "a document is "+strict.Describe(value)+"; write an object, or with interpolate: cel one placeholder that gives one")
+	_, isWhole := built.(whole)
+	if _, isMap := value.(map[string]any); !isMap && !isWhole {
+		p.errorAt(line, "a document is "+decode.Describe(value), "write an object, or with interpolate: cel one placeholder that gives one")
 	}
 	return built
 }

@@ -1,8 +1,9 @@
 package template
 
 import (
-	"errors"
 	"strings"
+
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 )
 
 const (
@@ -18,12 +19,12 @@ type piece struct {
 }
 
 var (
-	errEmpty    = errors.New(`a placeholder is empty; write an expression in it, or \(( for the text ((`)
-	errUnclosed = errors.New(`a placeholder is not closed; end it with )), or write \(( for the text ((`)
+	errEmpty    = diag.Errorf("a placeholder is empty").Curef(`write an expression in it, or \(( for the text ((`)
+	errUnclosed = diag.Errorf("a placeholder is not closed").Curef(`end it with )), or write \(( for the text ((`)
 )
 
 // scan splits a scalar's text into pieces.
-func scan(text string) ([]piece, error) {
+func scan(text string) ([]piece, *diag.Diagnostic) {
 	var pieces []piece
 	var literal strings.Builder
 	flush := func() {

@@ -7,7 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pregen-dev/pregen/generator/internal/policy/cel/expr"
+	"github.com/pregen-dev/pregen/generator/internal/lang/celexpr"
+	"github.com/pregen-dev/pregen/generator/internal/object"
 )
 
 // scanned shows each placeholder's expression in angle brackets.
@@ -30,7 +31,7 @@ var scanned = map[string]string{
 func TestScan(t *testing.T) {
 	for text, wanted := range scanned {
 		pieces, err := scan(text)
-		require.NoError(t, err, text)
+		require.Nil(t, err, text)
 		var got strings.Builder
 		for _, piece := range pieces {
 			if piece.placeholder {
@@ -42,7 +43,7 @@ func TestScan(t *testing.T) {
 	}
 }
 
-func TestScanRefuses(t *testing.T) {
+func TestScanErrors(t *testing.T) {
 	for text, wanted := range map[string]error{
 		`(())`: errEmpty, "(( \n ))": errEmpty,
 		`((`: errUnclosed, `(( a )`: errUnclosed, `(( f(a))`: errUnclosed, `(( "a ))`: errUnclosed, `(( "\`: errUnclosed,
@@ -59,7 +60,7 @@ func FuzzScan(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		// Any text can be escaped, and then means itself.
 		pieces, err := scan(strings.ReplaceAll(text, opening, escapedOpening))
-		require.NoError(t, err)
+		require.Nil(t, err)
 		if text != "" {
 			require.Equal(t, []piece{{text: text}}, pieces)
 		}
@@ -69,7 +70,7 @@ func FuzzScan(f *testing.F) {
 			require.NotEmpty(t, found.text)
 			if found.placeholder {
 				again, err := scan("(( " + found.text + " ))")
-				require.NoError(t, err)
+				require.Nil(t, err)
 				require.Equal(t, []piece{found}, again)
 			}
 		}
@@ -81,8 +82,8 @@ func FuzzCompile(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		scope := new(expr.Compiler).NewScope(expr.ClusterWide)
-		compiled := Compile(text, true, scope, expr.Place{})
-		require.True(t, len(compiled.documents) > 0 || scope.Problems.ExitCode() != 0, "a template never silently makes nothing")
+		scope := new(celexpr.Compiler).NewScope(celexpr.ClusterWide)
+		compiled := Compile(text, true, scope, celexpr.Place{Owner: &object.Object{}})
+		require.True(t, len(compiled.documents) > 0 || scope.Diagnostics.Fails(), "a template never silently makes nothing")
 	})
 }

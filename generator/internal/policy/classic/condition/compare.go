@@ -8,8 +8,8 @@ import (
 
 	"github.com/blang/semver/v4"
 
+	"github.com/pregen-dev/pregen/generator/internal/lang/jmespath/operand"
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/policy/classic/jmes/operand"
 )
 
 func equals(key, value any) bool {

@@ -1,17 +1,13 @@
 // Package condition has the operators of Kyverno's preconditions.
 package condition
 
-import (
-	"maps"
-	"slices"
-)
-
 // An Operator tests a key against a value. Both are JSON values, with numbers
 // as float64 or int64. Types that do not fit give false, and so does a null
 // key, under the negated operators too.
 type Operator func(key, value any) bool
 
-var operators = map[string]Operator{
+// Operators has every operator, by its case-sensitive name.
+var Operators = map[string]Operator{
 	"Equals":    equals,
 	"NotEquals": notEquals,
 
@@ -35,15 +31,4 @@ var operators = map[string]Operator{
 	"DurationGreaterThanOrEquals": ordered(compareSeconds, greaterOrEqual),
 	"DurationLessThan":            ordered(compareSeconds, less),
 	"DurationLessThanOrEquals":    ordered(compareSeconds, lessOrEqual),
-}
-
-// Lookup returns the operator with the given name, which is case-sensitive.
-func Lookup(name string) (Operator, bool) {
-	operator, ok := operators[name]
-	return operator, ok
-}
-
-// Names returns the names of all operators, sorted.
-func Names() []string {
-	return slices.Sorted(maps.Keys(operators))
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pregen-dev/pregen/generator/internal/object"
 )
 
 type (
@@ -22,7 +24,7 @@ type row struct {
 
 func holds(t *testing.T, key any, name string, value any) bool {
 	t.Helper()
-	operator, ok := Lookup(name)
+	operator, ok := Operators[name]
 	require.True(t, ok, name)
 	return operator(key, value)
 }
@@ -36,15 +38,13 @@ func check(t *testing.T, family string, rows []row) {
 	}
 }
 
-func TestLookup(t *testing.T) {
-	assert.Len(t, Names(), 18)
-	assert.True(t, slices.IsSorted(Names()))
-	_, ok := Lookup("equals")
-	assert.False(t, ok)
+func TestOperatorNames(t *testing.T) {
+	assert.Len(t, Operators, 18)
+	assert.NotContains(t, Operators, "equals")
 }
 
 func TestNullKeyIsAlwaysFalse(t *testing.T) {
-	check(t, strings.Join(Names(), " "), []row{{nil, nil, ""}, {nil, "web", ""}, {nil, list{}, ""}, {nil, list{nil}, ""}})
+	check(t, strings.Join(object.SortedKeys(Operators), " "), []row{{nil, nil, ""}, {nil, "web", ""}, {nil, list{}, ""}, {nil, list{nil}, ""}})
 }
 
 func TestEquality(t *testing.T) {

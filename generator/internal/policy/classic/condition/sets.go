@@ -3,12 +3,11 @@ package condition
 import (
 	"encoding/json"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
-	"strconv"
 
 	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
 
 // A set reports whether it holds an item.
@@ -47,38 +46,26 @@ func itemsAndSet(key, value any) ([]string, set) {
 	case []any:
 		return items, globSet(texts(value))
 	case string:
-		if isList {
-			return items, stringSetForList(items, value)
+		switch {
+		case len(items) == 1 && items[0] == value, !isList && object.Glob(value, items[0]):
+			return items, exactSet(items)
+		case isList:
+			return items, stringSet(value, globSet)
 		}
-		return items, stringSetForScalar(items[0], value)
+		return items, stringSet(value, exactSet)
 	}
 	return nil, nil
 }
 
-func stringSetForScalar(item, value string) set {
-	if object.Glob(value, item) {
-		return exactSet([]string{item})
-	}
+// stringSet reads a range, a JSON array or a lone member.
+func stringSet(value string, newSet func(members []string) set) set {
 	if within := rangeSet(value); within != nil {
 		return within
 	}
 	if !json.Valid([]byte(value)) {
-		return exactSet([]string{value})
+		return newSet([]string{value})
 	}
-	return jsonSet(value, exactSet)
-}
-
-func stringSetForList(items []string, value string) set {
-	if len(items) == 1 && items[0] == value {
-		return exactSet(items)
-	}
-	if within := rangeSet(value); within != nil {
-		return within
-	}
-	if !json.Valid([]byte(value)) {
-		return globSet([]string{value})
-	}
-	return jsonSet(value, globSet)
+	return jsonSet(value, newSet)
 }
 
 // subset is the test of In and NotIn; ok is false if a side has a type that does not fit.
@@ -177,13 +164,7 @@ func allStrings(list []any) bool {
 	})
 }
 
-func texts(list []any) []string {
-	items := make([]string, len(list))
-	for i, item := range list {
-		items[i] = text(item)
-	}
-	return items
-}
+func texts(list []any) []string { return lists.Map(list, text) }
 
 // text is Go's %v, but a whole float64 is written as an int64 would be, not as 1e+06.
 func text(value any) string {
@@ -191,9 +172,7 @@ func text(value any) string {
 	case string:
 		return value
 	case float64:
-		if value == math.Trunc(value) && math.Abs(value) < 1<<63 {
-			return strconv.FormatInt(int64(value), 10)
-		}
+		return fmt.Sprint(object.Number(value))
 	}
 	return fmt.Sprint(value)
 }

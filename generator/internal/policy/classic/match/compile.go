@@ -5,11 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kptdev/krm-functions-sdk/go/fn"
-
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
-	"github.com/pregen-dev/pregen/generator/internal/report"
 )
 
 // Use says what a block is for. The three differ in what they make of
@@ -36,13 +34,13 @@ type Block struct {
 
 type compiler struct {
 	*Block
-	known    []object.Kind
-	problems fn.Results
+	known       []object.Kind
+	diagnostics diag.List
 }
 
 // Compile prepares a block that lies at a field of owner. known are the kinds
 // that a misspelt one is compared with.
-func Compile(spec Spec, use Use, owner *object.Object, field string, known []object.Kind) (*Block, fn.Results) {
+func Compile(spec Spec, use Use, owner *object.Object, field string, known []object.Kind) (*Block, diag.List) {
 	c := compiler{Block: &Block{use: use, owner: owner, needsAll: len(spec.All) > 0}, known: known}
 	forms := 0
 	for _, group := range []struct {
@@ -59,27 +57,28 @@ func Compile(spec Spec, use Use, owner *object.Object, field string, known []obj
 		c.add(spec.Filter, field)
 	}
 	if forms > 1 {
-		c.fail(field, "mixes any, all and criteria of its own, and Kyverno takes only one of these; put every filter under any, or under all")
+		c.errorf(field, "mixes any, all and criteria of its own, and Kyverno takes only one of these").
+			Curef("put every filter under any, or under all")
 	} else if use == ForMatch {
 		c.requireKinds(field)
 	}
-	return c.Block, c.problems
+	return c.Block, c.diagnostics
 }
 
-func (c *compiler) fail(field, format string, args ...any) {
-	c.problems = append(c.problems, report.Errorf(c.owner, field, format, args...))
+func (c *compiler) errorf(field, format string, args ...any) *diag.Diagnostic {
+	return c.diagnostics.Add(c.owner.Place(field).Errorf(format, args...))
 }
 
 func (c *compiler) requireKinds(field string) {
 	if len(c.filters) == 0 {
-		c.fail(field, "selects no trigger; add any, with a filter that has resources.kinds")
+		c.errorf(field, "selects no trigger").Curef("add any, with a filter that has resources.kinds")
 	}
 	if c.needsAll && slices.ContainsFunc(c.filters, func(f *filter) bool { return len(f.kinds) > 0 }) {
 		return
 	}
 	for _, f := range c.filters {
 		if len(f.kinds) == 0 {
-			c.fail(f.field+".resources", "names no kind; add kinds")
+			c.errorf(f.field+".resources", "names no kind").Curef("add kinds")
 		}
 	}
 }
@@ -90,7 +89,7 @@ func (c *compiler) add(spec Filter, field string) {
 	c.filters = append(c.filters, f)
 	if resources.Name != "" {
 		if f.names = []string{resources.Name}; len(resources.Names) > 0 {
-			c.fail(at+"name", "stands beside names; move it into that list")
+			c.errorf(at+"name", "stands beside names").Curef("move it into that list")
 		}
 	}
 	for i, text := range resources.Kinds {
@@ -98,20 +97,20 @@ func (c *compiler) add(spec Filter, field string) {
 	}
 	for _, key := range object.SortedKeys(resources.Annotations) {
 		f.annotations = append(f.annotations, globPair{key, resources.Annotations[key]})
-		c.refuseVariables(at+"annotations", key, resources.Annotations[key])
+		c.rejectVariables(at+"annotations", key, resources.Annotations[key])
 	}
-	c.refuseVariables(at+"kinds", resources.Kinds...)
-	c.refuseVariables(at+"name", resources.Name)
-	c.refuseVariables(at+"names", resources.Names...)
-	c.refuseVariables(at+"namespaces", resources.Namespaces...)
+	c.rejectVariables(at+"kinds", resources.Kinds...)
+	c.rejectVariables(at+"name", resources.Name)
+	c.rejectVariables(at+"names", resources.Names...)
+	c.rejectVariables(at+"namespaces", resources.Namespaces...)
 	f.labels = c.selector(resources.Selector, at+"selector")
 	f.namespaceLabels = c.selector(resources.NamespaceSelector, at+"namespaceSelector")
 	for i, operation := range resources.Operations {
 		if !slices.Contains(operations, operation) {
-			c.fail(fmt.Sprintf("%soperations[%d]", at, i), "unknown operation %q; %s", operation, report.Suggest(operation, operations))
+			c.errorf(fmt.Sprintf("%soperations[%d]", at, i), "unknown operation %q", operation).Suggest(operation, operations)
 		}
 	}
-	f.otherOperations = c.use != ForException && len(resources.Operations) > 0 && !slices.Contains(resources.Operations, "CREATE")
+	f.otherOperations = c.use != ForException && len(resources.Operations) > 0 && !slices.Contains(resources.Operations, policy.Operation)
 	if key := spec.userKey(); key != "" {
 		c.dropUser(f, key)
 	}
@@ -122,18 +121,17 @@ func (c *compiler) dropUser(f *filter, key string) {
 	if c.use != ForMatch {
 		effect, f.needsUser = "this filter selects nothing", true
 	}
-	c.problems = append(c.problems, report.Warnf(report.UserCriteria, c.owner, f.field+"."+key,
-		"no user makes a request at render time, so %s; select by labels instead, or leave the rule to the cluster with the annotation %s",
-		effect, object.SkipAnnotation))
+	c.diagnostics.Add(c.owner.Place(f.field+"."+key).Warnf(diag.UserCriteria, "no user makes a request at render time, so %s", effect).
+		Curef("select by labels instead, or " + diag.SkipCure))
 }
 
 func (c *compiler) kind(text, field string) kindPattern {
 	pattern := parseKind(text)
 	switch hint, certain := pattern.hint(c.known); {
 	case text == "":
-		c.fail(field, "is empty; name a kind")
+		c.errorf(field, "is empty").Curef("name a kind")
 	case certain:
-		c.fail(field, "there is no kind %q; %s", text, hint)
+		c.errorf(field, "there is no kind %q", text).Curef("%s", hint)
 	case hint != "":
 		text += " (" + hint + ")"
 	}
@@ -149,19 +147,19 @@ func (c *compiler) selector(spec *policy.Selector, field string) *selector {
 	}
 	for key, value := range spec.MatchLabels {
 		if strings.Contains(key+value, "{{") {
-			c.refuseVariables(field, key, value)
+			c.rejectVariables(field, key, value)
 			return nil
 		}
 	}
-	s, mistakes := newSelector(*spec)
-	for _, mistake := range mistakes {
-		c.fail(field+"."+mistake.Field, "%s", mistake.Message)
+	s, errs := newSelector(*spec)
+	for _, d := range errs {
+		c.diagnostics.Add(d.At(c.owner.Place(field + "." + d.Place.Field)))
 	}
 	return s
 }
 
-func (c *compiler) refuseVariables(field string, texts ...string) {
+func (c *compiler) rejectVariables(field string, texts ...string) {
 	if slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, "{{") }) {
-		c.fail(field, "holds a variable, which is not substituted in match or exclude; test it in a precondition")
+		c.errorf(field, "holds a variable, which is not substituted in match or exclude").Curef("test it in a precondition")
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/report"
 )
 
 var versionLike = regexp.MustCompile(`^(?:\*|v\d+(?:(?:alpha|beta)\d+)?)$`)
@@ -48,9 +48,9 @@ func (p kindPattern) admits(kind object.Kind) bool {
 // closedGroups are those to which no CRD adds kinds.
 var closedGroups = []string{"", "apps", "autoscaling", "batch", "networking.k8s.io", "policy", "rbac.authorization.k8s.io"}
 
-// Slip returns the known kind that a kind is probably a slip for, or "". The
-// group may be a glob. certain is set if the kind cannot be a custom one.
-func Slip(kind object.Kind, known []object.Kind) (nearest string, certain bool) {
+// NearestKind returns the known kind that a kind is probably a typo for, or "".
+// The group may be a glob. certain is set if the kind cannot be a custom one.
+func NearestKind(kind object.Kind, known []object.Kind) (nearest string, certain bool) {
 	var names []string
 	for _, candidate := range known {
 		if object.Glob(kind.Group, candidate.Group) {
@@ -60,7 +60,7 @@ func Slip(kind object.Kind, known []object.Kind) (nearest string, certain bool) 
 	if object.IsGlob(kind.Name) || slices.Contains(names, kind.Name) {
 		return "", false
 	}
-	nearest = report.Nearest(kind.Name, names)
+	nearest = diag.Nearest(kind.Name, names)
 	return nearest, nearest != "" && slices.Contains(closedGroups, kind.Group)
 }
 
@@ -69,7 +69,7 @@ func (p kindPattern) hint(known []object.Kind) (hint string, certain bool) {
 	if !p.namesObjects() && p.subresource != strings.ToLower(p.subresource) {
 		return "write Kind, version/Kind or group/version/Kind", false
 	}
-	if nearest, certain := Slip(object.Kind{Group: p.group, Name: p.kind}, known); nearest != "" {
+	if nearest, certain := NearestKind(object.Kind{Group: p.group, Name: p.kind}, known); nearest != "" {
 		return fmt.Sprintf("did you mean %q?", nearest), certain
 	}
 	return "", false

@@ -3,12 +3,12 @@ package match
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/kptdev/krm-functions-sdk/go/fn"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
 )
@@ -27,104 +27,105 @@ type filter struct {
 // Result is a block's answer for one trigger.
 type Result struct {
 	Holds bool
-	// Reason names the filter that holds, or the criteria that do not. It is
-	// set only if the request asks to explain.
-	Reason   string
-	Warnings fn.Results
+	// Reasons name the filters that exclude the trigger, or the criteria that do
+	// not hold. They are set only if the request asks to explain.
+	Reasons  []policy.Reason
+	Warnings diag.List
 }
 
 // Test reports whether the block selects the request's trigger.
 func (b *Block) Test(r *policy.Request) Result {
 	result := Result{Holds: b.needsAll || (len(b.filters) == 0 && b.use == ForException)}
-	var reasons []string
 	for _, f := range b.filters {
-		failed := b.firstFailure(f, r, &result.Warnings)
-		decisive := (failed == holds) != b.needsAll
-		if r.Explain {
-			if decisive {
-				reasons = nil
-			}
-			reasons = append(reasons, b.explain(f, failed, r))
+		holds, why := b.testFilter(f, r, &result.Warnings)
+		decisive := holds != b.needsAll
+		if decisive {
+			result.Holds, result.Reasons = holds, nil
+		}
+		if r.Explain && !holds {
+			result.Reasons = append(result.Reasons, why)
+		} else if r.Explain && b.use == ForExclude {
+			result.Reasons = append(result.Reasons, policy.Excluded(b.owner, f.field))
 		}
 		if decisive {
-			result.Holds = failed == holds
 			break
 		}
 	}
-	result.Reason = strings.Join(reasons, "; ")
 	return result
 }
 
-// criterion names what keeps a filter from holding.
-type criterion uint8
-
-const (
-	holds criterion = iota
-	byEmptiness
-	byKind
-	byOperation
-	byUser
-	byName
-	byNamespace
-	byAnnotations
-	byLabels
-	byBeingNamespace
-	byNamespaceLabels
-)
-
-func (b *Block) firstFailure(f *filter, r *policy.Request, warnings *fn.Results) criterion {
+// testFilter reports whether a filter holds, and if not, which criterion is the first that does not.
+func (b *Block) testFilter(f *filter, r *policy.Request, warnings *diag.List) (holds bool, why policy.Reason) {
 	trigger := r.Trigger
 	switch {
 	case f.empty:
-		return byEmptiness
+		return false, policy.Because("%s is empty", policy.Field(f.field))
 	case !f.hasKind(trigger):
-		return byKind
+		return false, differs(r, f, "kinds", f.spec.Kinds, trigger.APIVersion+"/"+trigger.ID.Kind.Name)
 	case f.otherOperations:
-		return byOperation
+		return false, differs(r, f, "operations", f.spec.Operations, policy.Operation)
 	case f.needsUser:
-		return byUser
+		return false, policy.Because("%s needs a requesting user", policy.Field(f.field))
+	case f.spec.Name != "" && !object.Glob(f.spec.Name, nameOf(trigger)):
+		return false, differs(r, f, "name", f.spec.Name, nameOf(trigger))
 	case !anyGlob(f.names, nameOf(trigger)):
-		return byName
-	case !anyGlob(f.spec.Namespaces, trigger.Home()):
-		return byNamespace
-	case f.missingAnnotation(trigger) >= 0:
-		return byAnnotations
+		return false, differs(r, f, "names", f.names, nameOf(trigger))
+	case !anyGlob(f.spec.Namespaces, trigger.RequestNamespace()):
+		return false, differs(r, f, "namespaces", f.spec.Namespaces, trigger.RequestNamespace())
+	}
+	for _, wanted := range f.annotations {
+		if !holdsIn(wanted, object.Map(trigger.Value(), "metadata", "annotations")) {
+			if r.Explain {
+				// The trigger's are not quoted: an annotation can hold a whole Secret.
+				why = policy.Because("%s wants %s, and finds none that fits", f.criterion("annotations"), quote(wanted))
+			}
+			return false, why
+		}
+	}
+	switch {
 	case f.labels != nil && !f.labels.matches(trigger.Labels()):
-		return byLabels
+		return false, differs(r, f, "selector", f.labels, trigger.Labels())
 	case f.namespaceLabels == nil, trigger.ID.Kind == object.Namespace && b.use == ForException:
-		return holds
+		return true, why
 	case trigger.ID.Kind == object.Namespace:
-		return byBeingNamespace
+		return false, policy.Because("%s never selects a Namespace itself; use selector", f.criterion("namespaceSelector"))
 	}
 	// This comes last, so that a missing Namespace draws a warning only where it decides.
-	set, warning := b.namespaceLabels(f, r)
-	if warning != nil {
-		*warnings = append(*warnings, warning)
+	var set labels.Set
+	if trigger.ID.Namespace != "" {
+		var warning *diag.Diagnostic
+		if set, warning = r.NamespaceLabels(trigger.ID.Namespace, b.owner, string(f.criterion("namespaceSelector"))); warning != nil {
+			warnings.Add(warning)
+		}
 	}
-	if !f.namespaceLabels.matches(set) {
-		return byNamespaceLabels
-	}
-	return holds
+	return f.namespaceLabels.matches(set), differs(r, f, "namespaceSelector", f.namespaceLabels, set)
 }
 
-func (b *Block) namespaceLabels(f *filter, r *policy.Request) (labels.Set, *fn.Result) {
-	if r.Trigger.ID.Namespace == "" {
-		return labels.Set{}, nil
+// differs is the reason for a criterion that does not hold. It is generic so
+// that its values are boxed only for a request that asks to explain.
+func differs[W, F any](r *policy.Request, f *filter, key string, wanted W, found F) policy.Reason {
+	if !r.Explain {
+		return policy.Reason{}
 	}
-	return r.NamespaceLabels(r.Trigger.ID.Namespace, b.owner, f.field+".resources.namespaceSelector")
+	return policy.Because("%s wants %s, and finds %s", f.criterion(key), quote(wanted), quote(found))
+}
+
+func (f *filter) criterion(key string) policy.Field {
+	return policy.Field(f.field + ".resources." + key)
+}
+
+// quote spells a selector or a set of labels as kubectl takes it, and all else as JSON.
+func quote(value any) string {
+	if stringer, is := value.(fmt.Stringer); is {
+		value = stringer.String()
+	}
+	return redact.Untainted.Quote(value)
 }
 
 func (f *filter) hasKind(trigger *cluster.Resource) bool {
 	_, version := object.SplitAPIVersion(trigger.APIVersion)
 	return len(f.kinds) == 0 || slices.ContainsFunc(f.kinds, func(p kindPattern) bool {
 		return p.admits(trigger.ID.Kind) && object.Glob(p.version, version)
-	})
-}
-
-// missingAnnotation returns the index of the first annotation that the trigger lacks, or -1.
-func (f *filter) missingAnnotation(trigger *cluster.Resource) int {
-	return slices.IndexFunc(f.annotations, func(g globPair) bool {
-		return !holdsIn(g, object.Map(trigger.Value(), "metadata", "annotations"))
 	})
 }
 
@@ -138,40 +139,4 @@ func nameOf(trigger *cluster.Resource) string {
 // anyGlob reports whether one of the patterns matches, or there are none.
 func anyGlob(patterns []string, text string) bool {
 	return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool { return object.Glob(pattern, text) })
-}
-
-func (b *Block) explain(f *filter, failed criterion, r *policy.Request) string {
-	trigger := r.Trigger
-	differs := func(key string, wanted, found any) string {
-		return fmt.Sprintf("%s.resources.%s wants %s, and finds %s", f.field, key, policy.Quote(wanted), policy.Quote(found))
-	}
-	switch failed {
-	case byEmptiness:
-		return f.field + " is empty"
-	case byKind:
-		return differs("kinds", f.spec.Kinds, trigger.APIVersion+"/"+trigger.ID.Kind.Name)
-	case byOperation:
-		return differs("operations", f.spec.Operations, "CREATE")
-	case byUser:
-		return f.field + " needs a requesting user"
-	case byName:
-		if f.spec.Name != "" {
-			return differs("name", f.spec.Name, nameOf(trigger))
-		}
-		return differs("names", f.names, nameOf(trigger))
-	case byNamespace:
-		return differs("namespaces", f.spec.Namespaces, trigger.Home())
-	case byAnnotations:
-		// The values stay unsaid: an annotation can hold a whole Secret.
-		return fmt.Sprintf("%s.resources.annotations wants %s, and finds none that fits",
-			f.field, policy.Quote(f.annotations[f.missingAnnotation(trigger)].String()))
-	case byLabels:
-		return differs("selector", f.labels.String(), trigger.Labels().String())
-	case byBeingNamespace:
-		return f.field + ".resources.namespaceSelector never selects a Namespace itself; use selector"
-	case byNamespaceLabels:
-		set, _ := b.namespaceLabels(f, r)
-		return differs("namespaceSelector", f.namespaceLabels.String(), set.String())
-	}
-	return f.field + " selects it"
 }

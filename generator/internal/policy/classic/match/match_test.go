@@ -5,16 +5,16 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kptdev/krm-functions-sdk/go/fn"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/object/decode"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
-	"github.com/pregen-dev/pregen/generator/internal/report"
-	"github.com/pregen-dev/pregen/generator/internal/strict"
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
 
 const objects = `
@@ -33,11 +33,11 @@ func parse(t *testing.T, text string) (value any) {
 	return value
 }
 
-func compile(t *testing.T, text string, use Use) (*Block, fn.Results) {
+func compile(t *testing.T, text string, use Use) (*Block, diag.List) {
 	t.Helper()
 	var spec Spec
-	require.Empty(t, strict.Decode(parse(t, text), &spec, "m"))
-	return Compile(spec, use, nil, "m", kinds.Known())
+	require.Empty(t, decode.Strict(parse(t, text), &spec, "m"))
+	return Compile(spec, use, object.New(map[string]any{"m": parse(t, text)}, object.Origin{}), "m", kinds.Known())
 }
 
 func requests(t *testing.T) []*policy.Request {
@@ -55,16 +55,16 @@ func requests(t *testing.T) []*policy.Request {
 	return all
 }
 
-// selected names what a block selects, and checks that its interests cover that.
+// selected names what a block selects, and checks that its trigger filters cover that.
 func selected(t *testing.T, text string, use Use) string {
 	t.Helper()
-	block, problems := compile(t, text, use)
-	require.False(t, report.Failed(problems), problems)
+	block, diagnostics := compile(t, text, use)
+	require.False(t, diagnostics.Fails(), diagnostics)
 	var names []string
 	for _, r := range requests(t) {
 		if block.Test(r).Holds {
 			names = append(names, nameOf(r.Trigger))
-			assert.True(t, use != ForMatch || slices.Contains(r.Cluster.Triggers(block.Interests(), false), r.Trigger), "no interest in %s", r.Trigger.ID)
+			assert.True(t, use != ForMatch || slices.Contains(r.Cluster.Triggers(block.TriggerFilters(), false), r.Trigger), "no trigger filter covers %s", r.Trigger.ID)
 		}
 	}
 	return strings.Join(names, " ")
@@ -128,28 +128,52 @@ func TestStructure(t *testing.T) {
 	}
 }
 
-func TestInterestsAreNarrow(t *testing.T) {
+func TestTriggerFiltersAreNarrow(t *testing.T) {
 	for criteria, want := range map[string]string{
 		"names: [web]": "web", "namespaces: [away]": "other", "selector: {matchLabels: {app.example/name: web}}": "web",
 	} {
 		block, _ := compile(t, "all: [{resources: {kinds: [Deployment]}}, {resources: {"+criteria+"}}]", ForMatch)
-		found := requests(t)[0].Cluster.Triggers(block.Interests(), false)
+		found := requests(t)[0].Cluster.Triggers(block.TriggerFilters(), false)
 		require.Len(t, found, 1, criteria)
 		assert.Equal(t, want, found[0].ID.Name)
+	}
+}
+
+func reasons(result Result) []string {
+	return lists.Map(result.Reasons, func(reason policy.Reason) string { return reason.Text("m") })
+}
+
+func TestEachCriterionHasAReason(t *testing.T) {
+	web := requests(t)[1]
+	for criteria, want := range map[string]string{
+		"operations: [DELETE]":              `resources.operations wants ["DELETE"], and finds "CREATE"`,
+		"name: db":                          `resources.name wants "db", and finds "web"`,
+		"names: [db]":                       `resources.names wants ["db"], and finds "web"`,
+		"namespaces: [base]":                `resources.namespaces wants ["base"], and finds "shop"`,
+		"annotations: {a/b: e}":             `resources.annotations wants "a/b=e", and finds none that fits`,
+		`selector: {matchLabels: {a: "*"}}`: `resources.selector wants "a=*", and finds "app.example/name=web"`,
+		"names: [web]":                      `it is excluded: m is {"resources":{"names":["web"]}}`,
+	} {
+		block, _ := compile(t, "resources: {"+criteria+"}", ForExclude)
+		assert.Equal(t, []string{want}, reasons(block.Test(web)))
 	}
 }
 
 func TestReasonsAndWarnings(t *testing.T) {
 	block, _ := compile(t, `any: [{resources: {kinds: [Job]}}, {resources: {kinds: [Deployment], namespaceSelector: {matchLabels: {tier: tin}}}}]`, ForMatch)
 	all := requests(t)
-	assert.Equal(t, Result{Reason: `m.any[0].resources.kinds wants ["Job"], and finds "apps/v1/Deployment"; ` +
-		`m.any[1].resources.namespaceSelector wants "tier=tin", and finds "kubernetes.io/metadata.name=shop,tier=gold"`}, block.Test(all[1]))
+	assert.Equal(t, []string{
+		`any[0].resources.kinds wants ["Job"], and finds "apps/v1/Deployment"`,
+		`any[1].resources.namespaceSelector wants "tier=tin", and finds "kubernetes.io/metadata.name=shop,tier=gold"`,
+	}, reasons(block.Test(all[1])))
+	assert.Empty(t, block.Test(all[1]).Warnings)
 	warnings := block.Test(all[3]).Warnings
 	require.Len(t, warnings, 1)
-	assert.Equal(t, report.NamespaceLabels, report.CodeOf(warnings[0]))
+	assert.Equal(t, diag.NamespaceLabels, warnings[0].Code)
+	assert.Equal(t, diag.MissingSource, warnings[0].Topic)
 }
 
-func TestProblems(t *testing.T) {
+func TestDiagnostics(t *testing.T) {
 	const pod = "{resources: {kinds: [Pod]}}"
 	for text, want := range map[string]string{
 		"{any: [" + pod + "], all: [" + pod + "]}":                     "error m: mixes",
@@ -161,21 +185,22 @@ func TestProblems(t *testing.T) {
 		"resources: {kinds: [Pod], selector: {matchLabels: {a b: c}}}": "error m.resources.selector.matchLabels.a b: ",
 		"{resources: {kinds: [Pod]}, subjects: [{kind: User}]}":        "warning m.subjects: no user",
 	} {
-		_, problems := compile(t, text, ForMatch)
-		require.Len(t, problems, 1, text)
-		assert.Contains(t, string(problems[0].Severity)+" "+problems[0].Field.Path+": "+problems[0].Message, want)
+		_, diagnostics := compile(t, text, ForMatch)
+		require.Len(t, diagnostics, 1, text)
+		assert.Contains(t, string(diagnostics[0].Severity)+" "+diagnostics[0].Place.Field+": "+diagnostics[0].Error(), want)
+		assert.NotEmpty(t, diagnostics[0].Cure, text)
 	}
 }
 
-func TestWaitsForHintsAtSlips(t *testing.T) {
-	block, problems := compile(t, "resources: {kinds: [namespace, Certificate, apps/Deployment, example.com/v1/Pods]}", ForMatch)
-	assert.Empty(t, problems)
+func TestWaitsForHintsAtTypos(t *testing.T) {
+	block, diagnostics := compile(t, "resources: {kinds: [namespace, Certificate, apps/Deployment, example.com/v1/Pods]}", ForMatch)
+	assert.Empty(t, diagnostics)
 	assert.Equal(t, []string{
 		`namespace (did you mean "Namespace"?)`, "Certificate", "apps/Deployment (write Kind, version/Kind or group/version/Kind)", "example.com/v1/Pods",
 	}, block.WaitsFor())
 }
 
-func TestNever(t *testing.T) {
+func TestNeverFires(t *testing.T) {
 	const onDelete, pod = "{resources: {kinds: [Pod], operations: [DELETE]}}", "{resources: {kinds: [Pod]}}"
 	for _, tc := range []struct {
 		use        Use
@@ -189,6 +214,6 @@ func TestNever(t *testing.T) {
 		{ForExclude, "resources: {operations: [CREATE], names: [a]}", ""},
 	} {
 		block, _ := compile(t, tc.text, tc.use)
-		assert.Equal(t, tc.want, block.Never(), tc.text)
+		assert.Equal(t, tc.want, block.NeverFires(), tc.text)
 	}
 }

@@ -5,9 +5,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
-	"github.com/pregen-dev/pregen/generator/internal/strict"
 )
 
 // globPair asks for some label or annotation whose key and value both match.
@@ -34,19 +34,18 @@ type selector struct {
 	globs []globPair
 }
 
-func newSelector(spec policy.Selector) (*selector, []strict.Mistake) {
-	var s selector
+func newSelector(spec policy.Selector) (*selector, diag.List) {
+	var globs []globPair
 	plain := map[string]string{}
 	for _, key := range object.SortedKeys(spec.MatchLabels) {
 		if value := spec.MatchLabels[key]; object.IsGlob(key + value) {
-			s.globs = append(s.globs, globPair{key, value})
+			globs = append(globs, globPair{key, value})
 		} else {
 			plain[key] = value
 		}
 	}
-	var mistakes []strict.Mistake
-	s.exact, mistakes = policy.Selector{MatchLabels: plain, MatchExpressions: spec.MatchExpressions}.Exact()
-	return &s, mistakes
+	exact, errs := policy.Selector{MatchLabels: plain, MatchExpressions: spec.MatchExpressions}.Exact()
+	return &selector{exact, globs}, errs
 }
 
 func (s *selector) matches(set labels.Set) bool {
@@ -56,14 +55,6 @@ func (s *selector) matches(set labels.Set) bool {
 		}
 	}
 	return s.exact.Matches(set)
-}
-
-// indexed returns the part of the selector that an index can use, or nil.
-func (s *selector) indexed() labels.Selector {
-	if s == nil {
-		return nil
-	}
-	return s.exact
 }
 
 func (s *selector) String() string {

@@ -2,12 +2,12 @@ package template
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"strings"
 
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/strict"
+	"github.com/pregen-dev/pregen/generator/internal/object/decode"
 )
 
 const (
@@ -17,28 +17,21 @@ const (
 	nodeSize = 2
 )
 
-var errTooManyRounds = fmt.Errorf("variables expand to more variables, past the limit of %d levels; "+
-	"look for a value that holds its own placeholder, or write {{- to keep a result as it is", maxRounds)
+var errTooManyRounds = diag.Errorf("variables expand to more variables, past the limit of %d levels", maxRounds).
+	Curef("look for a value that holds its own placeholder, or write {{- to keep a result as it is")
 
 // Scope evaluates placeholders. Expand returns its errors as they are.
 type Scope[Q any] interface {
 	Evaluate(query *Q) (any, error)
 	// EvaluateText evaluates an expression that was made of results, at a field.
 	EvaluateText(expression, field string) (any, error)
+	// Exceeded returns the error for a value that is too large, or expands too often.
+	Exceeded(*diag.Diagnostic) error
 }
-
-// Error is a failure of substitution itself. It quotes no value.
-type Error struct {
-	Field string
-	Err   error
-	// Limit is set if the value is too large, or expands too often.
-	Limit bool
-}
-
-func (e *Error) Error() string { return e.Err.Error() }
 
 // Expand returns the value with its placeholders replaced, and roughly its
 // size in bytes. The value shares memory with the template and with results.
+// Errors of substitution itself are diagnostics at a field, and quote no value.
 func (t *Template[Q]) Expand(scope Scope[Q]) (value any, size int, err error) {
 	x := expansion[Q]{scope: scope, size: t.size}
 	value, err = x.expand(&t.root, 0)
@@ -52,7 +45,7 @@ type expansion[Q any] struct {
 
 func (x *expansion[Q]) grow(size int, field string) error {
 	if x.size += size; x.size > object.MaxValueSize {
-		return &Error{Field: field, Err: object.ErrTooLarge, Limit: true}
+		return x.scope.Exceeded(object.ErrTooLarge.At(diag.InField(field)))
 	}
 	return nil
 }
@@ -88,7 +81,7 @@ func (x *expansion[Q]) expandMap(n *node[Q], round int) (any, error) {
 		if key == nil {
 			name = e.written
 		} else if !isString {
-			return nil, &Error{Field: e.key.text.field, Err: fmt.Errorf("a key comes out as %s; make it a string, as to_string() does", strict.Describe(key))}
+			return nil, diag.InField(e.key.text.field).Errorf("a key comes out as %s", decode.Describe(key)).Curef("make it a string, as to_string() does")
 		}
 		if fields[name], err = x.expand(&e.value, round); err != nil {
 			return nil, err
@@ -122,7 +115,7 @@ func (x *expansion[Q]) expandWhole(p *placeholder[Q], field string, round int) (
 	if err != nil {
 		return nil, err
 	}
-	var found survey
+	var found measurement
 	found.add(result)
 	if _, final := result.(string); final || !found.braces || found.size > object.MaxValueSize {
 		return result, x.grow(found.size, field)
@@ -147,7 +140,7 @@ func (x *expansion[Q]) join(t text[Q], round int) (string, error) {
 		if !isString {
 			encoded, err := json.Marshal(result)
 			if err != nil {
-				return "", &Error{Field: t.field, Err: err}
+				return "", diag.InField(t.field).Errorf("%v", err)
 			}
 			spelt = string(encoded)
 		}
@@ -169,7 +162,7 @@ func (x *expansion[Q]) evaluate(p *placeholder[Q], field string, round int) (any
 		return x.scope.Evaluate(p.query)
 	}
 	if round > maxRounds {
-		return nil, &Error{Field: field, Err: errTooManyRounds, Limit: true}
+		return nil, x.scope.Exceeded(errTooManyRounds.At(diag.InField(field)))
 	}
 	// The placeholder itself counts, or ones that give nothing could multiply freely.
 	if err := x.grow(len(p.expression)+len("{{  }}"), field); err != nil {
@@ -178,33 +171,33 @@ func (x *expansion[Q]) evaluate(p *placeholder[Q], field string, round int) (any
 	return x.scope.EvaluateText(p.expression, field)
 }
 
-// survey measures a result, and notes whether it may hold placeholders. A part
-// that is shared counts each time.
-type survey struct {
+// measurement is the size of a result, and whether it may hold placeholders. A
+// part that is shared counts each time.
+type measurement struct {
 	size   int
 	braces bool
 }
 
-func (s *survey) add(value any) {
-	if s.size += nodeSize; s.size > object.MaxValueSize {
+func (m *measurement) add(value any) {
+	if m.size += nodeSize; m.size > object.MaxValueSize {
 		return
 	}
 	switch v := value.(type) {
 	case string:
-		s.addText(v)
+		m.addText(v)
 	case []any:
 		for _, item := range v {
-			s.add(item)
+			m.add(item)
 		}
 	case map[string]any:
 		for key, item := range v {
-			s.addText(key)
-			s.add(item)
+			m.addText(key)
+			m.add(item)
 		}
 	}
 }
 
-func (s *survey) addText(text string) {
-	s.size += len(text)
-	s.braces = s.braces || strings.Contains(text, "{{")
+func (m *measurement) addText(text string) {
+	m.size += len(text)
+	m.braces = m.braces || strings.Contains(text, "{{")
 }

@@ -1,12 +1,12 @@
 package template
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 )
 
@@ -19,14 +19,15 @@ var (
 // Resolve replaces the $(path) references in a value that lies at a field of a
 // policy with the strings of that value that they lead to. What cannot be meant
 // as a path, such as $(POD_NAME), stays text.
-func Resolve(value any, field string) (any, []*Error) {
+func Resolve(value any, field string) (any, diag.List) {
 	var r resolver
-	return r.resolve(value, field, nil), r.mistakes
+	resolved := r.resolve(value, field, nil)
+	return resolved, r.errs
 }
 
 type resolver struct {
-	mistakes []*Error
-	added    int
+	errs  diag.List
+	added int
 }
 
 // resolve takes the values from the root down to the parent of value.
@@ -67,12 +68,12 @@ func (r *resolver) resolveText(text, field string, trail []any) string {
 		case r.added > object.MaxValueSize:
 		case isString && found != text:
 			if r.added += len(found); r.added > object.MaxValueSize {
-				r.mistakes = append(r.mistakes, &Error{Field: field, Err: object.ErrTooLarge, Limit: true})
+				r.errs.Add(object.ErrTooLarge.At(diag.InField(field)))
 			}
 			return operator + escapedReference.ReplaceAllStringFunc(found, func(escaped string) string { return escaped[1:] })
 		case slices.Contains(strings.Split(path, "/"), "..") || strings.HasPrefix(path, "/generate/"):
-			r.mistakes = append(r.mistakes, &Error{Field: field, Err: fmt.Errorf(
-				`the reference %s leads to no other string; write a path such as $(./../sibling), or \$( to keep it as text`, reference)})
+			r.errs.Add(diag.InField(field).Errorf("the reference %s leads to no other string", reference).
+				Curef(`write a path such as $(./../sibling), or \$( to keep it as text`))
 		}
 		return reference
 	})

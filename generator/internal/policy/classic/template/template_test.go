@@ -10,15 +10,17 @@ import (
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 )
 
 // table takes each expression for one of its keys.
 type table map[string]any
 
-var errUnknown = errors.New("unknown")
+var errUnknown, errLimit = errors.New("unknown"), errors.New("limit")
 
 func (table) Placeholder(expression, _ string) *string { return &expression }
+func (table) Exceeded(d *diag.Diagnostic) error        { return errors.Join(errLimit, d) }
 func (table) Outline(_, _ string)                      {}
 func (v table) Evaluate(query *string) (any, error)    { return v.EvaluateText(*query, "") }
 
@@ -63,10 +65,10 @@ func TestExpand(t *testing.T) {
 	}
 }
 
-func TestExpandFailures(t *testing.T) {
+func TestExpandErrors(t *testing.T) {
 	for source, want := range map[string]struct {
-		field, message string
-		limit          bool
+		field, cause string
+		limit        bool
 	}{
 		`{a: [{"{{ num }}": 1}]}`: {"f.a[0].{{ num }}", "a key comes out as a number", false},
 		`{a: "-{{ self }}"}`:      {"f.a", "limit of 10 levels", true},
@@ -74,12 +76,16 @@ func TestExpandFailures(t *testing.T) {
 		`["-{{ wide }}"]`:         {"f[0]", "limit of 16 MiB", true},
 	} {
 		t.Run(source, func(t *testing.T) {
+			if testing.Short() && strings.Contains(source, "wide") {
+				t.Skip("it takes long to reach the limit")
+			}
 			_, _, err := Compile(parse(t, source), "f", variables).Expand(variables)
-			var failure *Error
-			require.ErrorAs(t, err, &failure)
-			assert.ErrorContains(t, failure, want.message)
-			assert.Equal(t, want.field, failure.Field)
-			assert.Equal(t, want.limit, failure.Limit)
+			var d *diag.Diagnostic
+			require.ErrorAs(t, err, &d)
+			assert.Contains(t, d.Cause, want.cause)
+			assert.NotEmpty(t, d.Cure)
+			assert.Equal(t, want.field, d.Place.Field)
+			assert.Equal(t, want.limit, errors.Is(err, errLimit))
 		})
 	}
 }
@@ -115,22 +121,22 @@ func TestResolve(t *testing.T) {
 	} {
 		t.Run(text, func(t *testing.T) {
 			value := map[string]any{"name": "top", "list": []any{"a", "b"}, "data": map[string]any{"sibling": "{{ s }}", "leaf": text}}
-			got, mistakes := Resolve(value, "f")
+			got, errs := Resolve(value, "f")
 			if want == "" {
-				require.Len(t, mistakes, 1)
-				assert.Equal(t, "f.data.leaf", mistakes[0].Field)
+				require.Len(t, errs, 1)
+				assert.Equal(t, "f.data.leaf", errs[0].Place.Field)
 				return
 			}
-			assert.Empty(t, mistakes)
+			assert.Empty(t, errs)
 			assert.Equal(t, want, object.Get(got, "data", "leaf"))
 		})
 	}
 }
 
 func TestResolveIsBounded(t *testing.T) {
-	_, mistakes := Resolve(map[string]any{"a": strings.Repeat("a", 1<<20), "b": strings.Repeat("$(../a)", 1000)}, "f")
-	require.Len(t, mistakes, 1)
-	assert.True(t, mistakes[0].Limit)
+	_, errs := Resolve(map[string]any{"a": strings.Repeat("a", 1<<20), "b": strings.Repeat("$(../a)", 1000)}, "f")
+	require.Len(t, errs, 1)
+	assert.Equal(t, object.ErrTooLarge.Cause, errs[0].Cause)
 }
 
 // FuzzPlaceholders holds the scanner to a regular expression for the same grammar.
@@ -151,7 +157,7 @@ func FuzzPlaceholders(f *testing.F) {
 		}
 		known := table{"s": "x", "self": "a{{ self }}", "code": "{{ s }}", "codes": variables["codes"]}
 		if _, _, err := Compile(source, "f", known).Expand(known); !errors.Is(err, errUnknown) && err != nil {
-			assert.ErrorAs(t, err, new(*Error))
+			assert.ErrorAs(t, err, new(*diag.Diagnostic))
 		}
 	})
 }

@@ -1,0 +1,51 @@
+package diag
+
+// Code names a kind of warning, for users to allow. Released codes never change.
+type Code string
+
+// Warnings about rules.
+const (
+	SecondOwner     Code = "second-owner"
+	NoTrigger       Code = "no-trigger"
+	ClusterField    Code = "cluster-field"
+	ConditionError  Code = "condition-error"
+	UserCriteria    Code = "user-criteria"
+	NamespaceLabels Code = "namespace-labels"
+	OwnerDropped    Code = "owner-dropped"
+	NeedsCluster    Code = "cluster-only"
+)
+
+// Warnings about packages.
+const (
+	OtherRun      Code = "other-run"
+	StaleOutput   Code = "stale-output"
+	PartialNaming Code = "partial-naming"
+	Unlisted      Code = "unlisted"
+)
+
+// Warnings about Jobs.
+const (
+	TTL              Code = "ttl"
+	KeepOld          Code = "keep-old"
+	UnclearReference Code = "unclear-reference"
+	ImmutableJob     Code = "immutable-job"
+)
+
+// Errors that can be allowed.
+const (
+	PartialNew    Code = "partial-new"
+	ContextSecret Code = "context-secret"
+)
+
+// Codes lists every code.
+func Codes() []string {
+	codes := []Code{
+		SecondOwner, NoTrigger, ClusterField, ConditionError, UserCriteria, NamespaceLabels, OwnerDropped, NeedsCluster,
+		OtherRun, StaleOutput, PartialNaming, Unlisted, TTL, KeepOld, UnclearReference, ImmutableJob, PartialNew, ContextSecret,
+	}
+	names := make([]string, len(codes))
+	for i, code := range codes {
+		names[i] = string(code)
+	}
+	return names
+}

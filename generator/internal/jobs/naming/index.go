@@ -1,0 +1,157 @@
+package naming
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pregen-dev/pregen/generator/internal/jobs/refs"
+	"github.com/pregen-dev/pregen/generator/internal/object"
+)
+
+// job is an object of a kind that gets named.
+type job struct {
+	*object.Object
+	namespace string
+	// prefix is "" if this one is not named.
+	prefix string
+	// final is its name in the output.
+	final string
+}
+
+// prefixedID names the Job in a warning, which then reads the same on every render.
+func (j *job) prefixedID() object.ID {
+	return object.ID{Kind: j.ID.Kind, Namespace: j.ID.Namespace, Name: j.prefix}
+}
+
+// precedence ranks the kinds of name that can stand for a Job.
+type precedence uint8
+
+const (
+	byName precedence = iota
+	byPrefix
+	byNameBeforeOverlay
+	precedences
+)
+
+// alias is a way to write a Job's name. With hashed set, ten hex digits follow the text.
+type alias struct {
+	kind      object.Kind
+	namespace string
+	text      string
+	hashed    bool
+}
+
+// noNamespace is the namespace, in aliases, of the Jobs that have none.
+const noNamespace = "?"
+
+// Index knows the Jobs among some objects, and which of them a name stands for.
+type Index struct {
+	*Namer
+	jobs    map[*object.Object]*job
+	named   []*job
+	aliases [precedences]map[alias][]*job
+}
+
+// Index finds the Jobs among the objects. earlier has, for one that is
+// generated again, the earlier one, to whose name it answers too.
+func (n *Namer) Index(objects []*object.Object, earlier map[*object.Object]*object.Object) *Index {
+	x := &Index{Namer: n, jobs: map[*object.Object]*job{}}
+	for i := range x.aliases {
+		x.aliases[i] = map[alias][]*job{}
+	}
+	for _, o := range objects {
+		if _, named := n.plurals[o.ID.Kind]; named {
+			x.add(o, earlier[o])
+		}
+	}
+	return x
+}
+
+func (x *Index) add(o, earlier *object.Object) {
+	id, assumed := x.kinds.Locate(o.ID)
+	j := &job{Object: o, namespace: id.Namespace, prefix: x.Prefix(o), final: o.ID.Name}
+	x.jobs[o] = j
+	namespaces := []string{j.namespace, refs.Anywhere}
+	if assumed {
+		namespaces = append(namespaces, noNamespace)
+	}
+	answer := func(rank precedence, text string, hashed bool) {
+		for _, namespace := range namespaces {
+			key := alias{o.ID.Kind, namespace, text, hashed}
+			if known := x.aliases[rank][key]; len(known) == 0 || known[len(known)-1] != j {
+				x.aliases[rank][key] = append(known, j)
+			}
+		}
+	}
+	answerAsPrefix := func(rank precedence, prefix string) {
+		answer(rank, strings.TrimSuffix(prefix, "-"), false)
+		answer(rank, dashEnded(prefix), false)
+		answer(rank, prefix, true)
+		answer(rank, stemOf(prefix, o), true)
+	}
+	answer(byName, o.ID.Name, false)
+	if earlier != nil {
+		answer(byName, earlier.ID.Name, false)
+	}
+	if j.prefix == "" {
+		return
+	}
+	x.named = append(x.named, j)
+	answerAsPrefix(byPrefix, j.prefix)
+	// kustomize renames a Job, but not the references to it in commands.
+	if base := x.basePrefix(o); base != j.prefix {
+		answerAsPrefix(byNameBeforeOverlay, base)
+	}
+	for _, id := range o.EarlierIDs() {
+		answer(byNameBeforeOverlay, id.Name, false)
+	}
+}
+
+func dashEnded(prefix string) string { return strings.TrimSuffix(prefix, "-") + "-" }
+
+// lookUp returns the named Jobs that a name stands for in a namespace.
+func (x *Index) lookUp(kind object.Kind, namespace, name string) []*job {
+	stem, hashed := withoutHash(name)
+	for _, aliases := range x.aliases {
+		matches := aliases[alias{kind, namespace, name, false}]
+		if more := aliases[alias{kind, namespace, stem, true}]; hashed && len(more) > 0 {
+			matches = append(slices.Clip(matches), more...)
+		}
+		if len(matches) == 0 {
+			continue
+		}
+		if slices.ContainsFunc(matches, func(j *job) bool { return j.prefix == "" }) {
+			return nil // A Job that keeps its name has this one.
+		}
+		return slices.Compact(slices.Clone(matches))
+	}
+	return nil
+}
+
+// matches returns the Jobs that a mention in an object may stand for. certain is
+// false for a bare word that lacks the dash.
+func (x *Index) matches(referrer *object.Object, m refs.Mention) (matches []*job, certain bool) {
+	namespace := m.Namespace
+	if namespace == "" {
+		id, _ := x.kinds.Locate(referrer.ID)
+		if namespace = id.Namespace; namespace == "" {
+			namespace = refs.Anywhere
+		}
+	}
+	_, hashed := withoutHash(m.Name)
+	matches = inSameOverlay(x.lookUp(m.Kind, namespace, m.Name), referrer)
+	return matches, !m.Bare || hashed || strings.HasSuffix(m.Name, "-")
+}
+
+// inSameOverlay chooses as kustomize does, where one base is included twice:
+// the objects that got the same prefixes and suffixes as the referrer, if any did.
+func inSameOverlay[T interface{ Affixes() [2]string }](matches []T, referrer *object.Object) []T {
+	if len(matches) < 2 {
+		return matches
+	}
+	own := referrer.Affixes()
+	if same := slices.DeleteFunc(slices.Clone(matches), func(match T) bool { return match.Affixes() != own }); len(same) > 0 {
+		return same
+	}
+	return matches
+}

@@ -1,0 +1,153 @@
+package naming
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/util/parallel"
+)
+
+// Batch is the objects to name, and to rewrite references in.
+type Batch struct {
+	Objects []*object.Object
+	// Triggers, from the key of that name, are applied with them but come out elsewhere. They only feed hashes.
+	Triggers []*object.Object
+	// Skipped objects are left alone, as if they had the skip annotation.
+	Skipped map[*object.Object]bool
+	// Policies has, for a generated object, the policy that may allow its warnings.
+	Policies map[*object.Object]*object.Object
+	// Earlier has, for an object that is generated again, the earlier one.
+	Earlier map[*object.Object]*object.Object
+	// Removed is no longer generated. A reference to a Job in it draws a warning.
+	Removed []*object.Object
+}
+
+// Named is a Job that was named.
+type Named struct {
+	// Index is its place in the batch.
+	Index    int
+	HashData HashData
+}
+
+// renaming is one call of Name.
+type renaming struct {
+	*Index
+	Batch
+	candidates func() *candidates
+	removed    *Index
+	cyclic     bool
+
+	mutex       sync.Mutex
+	diagnostics diag.List
+}
+
+// Name returns the batch's objects with Jobs named and references rewritten,
+// and how each name came about.
+func (n *Namer) Name(batch Batch) ([]*object.Object, []Named, diag.List) {
+	r := &renaming{Index: n.Index(batch.Objects, batch.Earlier), removed: n.Index(batch.Removed, nil), Batch: batch}
+	if len(r.named)+len(r.removed.named) == 0 {
+		return batch.Objects, nil, nil
+	}
+	r.candidates = sync.OnceValue(func() *candidates { return r.Index.candidates(slices.Concat(batch.Objects, batch.Triggers)) })
+
+	references := parallel.Map(batch.Objects, r.references)
+	dependencies := map[*job][]reference{}
+	for i, o := range batch.Objects {
+		if j := r.jobs[o]; j != nil && j.prefix != "" && !r.leavesAlone(o) {
+			dependencies[j] = references[i]
+		}
+	}
+	hashData := map[*object.Object]HashData{}
+	for _, level := range r.levels(dependencies) {
+		for i, data := range parallel.Map(level, r.name) {
+			hashData[level[i].Object] = data
+		}
+	}
+	r.checkCollisions()
+
+	renamed := slices.Clone(batch.Objects)
+	parallel.Each(len(renamed), func(i int) {
+		o := renamed[i]
+		if _, named := hashData[o]; r.leavesAlone(o) {
+			r.checkLeftBehind(o, references[i])
+		} else if named || len(references[i]) > 0 {
+			r.checkAmbiguity(o, references[i])
+			renamed[i] = o.Edit(r.finalValue(o, named))
+		}
+	})
+	var named []Named
+	for i, o := range batch.Objects {
+		if data, found := hashData[o]; found {
+			named = append(named, Named{Index: i, HashData: data})
+		}
+	}
+	return renamed, named, r.diagnostics
+}
+
+func (r *renaming) leavesAlone(o *object.Object) bool { return o.Skipped() || r.Skipped[o] }
+
+// report records a diagnostic about an object, which it, its policy or the others may allow.
+func (r *renaming) report(about *object.Object, d *diag.Diagnostic, others ...*object.Object) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.diagnostics.Add(object.Allow(d, append(others, about, r.Policies[about])...))
+}
+
+// name computes a Job's name. The Jobs that it refers to must have theirs.
+func (r *renaming) name(j *job) HashData {
+	value := r.rewrite(j.Object, func(other *job) string {
+		if other == j {
+			return j.prefix
+		}
+		return other.final
+	})
+	data := HashData{
+		Prefix: j.prefix, Spec: hashedSpec(j.ID.Kind, object.Map(value, "spec")),
+		Salt: r.config.Jobs.Salt, JobSalt: j.Annotation(object.SaltAnnotation), Inputs: r.inputs(j),
+	}
+	j.final = stemOf(j.prefix, j.Object) + data.Hash()
+
+	if rule := object.BrokenNameRule(j.ID.Kind, j.final); rule != "" {
+		r.report(j.Object, j.Object.Place("metadata.generateName").Errorf("the API server would refuse a name that starts with %q", j.prefix).
+			Curef("use %s", rule))
+	} else if isIndexed(j.Object) && strings.Contains(j.final, ".") {
+		r.report(j.Object, j.Object.Place("metadata.generateName").Errorf("the API server refuses a dot in the name of an Indexed Job").
+			Curef("take it out of %q", j.prefix))
+	}
+	r.checkLifetime(j)
+	return data
+}
+
+func (r *renaming) finalValue(o *object.Object, named bool) map[string]any {
+	value := r.rewrite(o, func(j *job) string { return j.final })
+	if !named {
+		return value
+	}
+	j := r.jobs[o]
+	value = object.With(object.Without(value, "metadata", "generateName"), j.final, "metadata", "name")
+	value = withHookPolicy(object.WithAnnotation(value, object.PrefixAnnotation, j.prefix))
+	if r.keepsOld(o) {
+		value = withNoPrune(value)
+	}
+	return value
+}
+
+func (r *renaming) checkCollisions() {
+	taken := map[object.ID]*job{}
+	for _, o := range r.Objects {
+		j := r.jobs[o]
+		if j == nil || j.final == "" {
+			continue
+		}
+		id := object.ID{Kind: j.ID.Kind, Namespace: j.namespace, Name: j.final}
+		if first := taken[id]; first == nil {
+			taken[id] = j
+		} else if first.prefix != "" || j.prefix != "" {
+			r.report(o, o.Place("metadata").Errorf("it and %s would both be named %s", first.Describe(), j.final).
+				Curef("remove one, or give one another prefix or the annotation %s", object.SaltAnnotation))
+		}
+	}
+}

@@ -1,0 +1,47 @@
+package naming
+
+import (
+	"strings"
+
+	"github.com/pregen-dev/pregen/generator/internal/jobs/refs"
+	"github.com/pregen-dev/pregen/generator/internal/object"
+)
+
+// rewrite returns an object's value with each reference replaced by what name says of its Job.
+func (x *Index) rewrite(o *object.Object, name func(*job) string) map[string]any {
+	if len(x.named) == 0 {
+		return o.Value
+	}
+	return x.visit(o, func(m refs.Mention) string {
+		if matches, certain := x.matches(o, m); certain && len(matches) > 0 {
+			return name(matches[0])
+		}
+		return m.Name
+	})
+}
+
+func (x *Index) visit(o *object.Object, rename func(refs.Mention) string) map[string]any {
+	// What a policy says is for the objects that it makes, where it is rewritten.
+	if strings.HasSuffix(o.ID.Kind.Group, "kyverno.io") || o.ID.Kind.Name == "CustomResourceDefinition" {
+		return o.Value
+	}
+	return refs.Rewrite(o.Value, x.plurals, rename)
+}
+
+// View returns an object as rules see it, which naming does not change: a Job
+// under its prefix less the dash, and references as the dash-ended prefix.
+func (x *Index) View(o *object.Object) map[string]any {
+	if o.Origin.Role == object.FromContext {
+		return o.Value
+	}
+	value := x.rewrite(o, func(j *job) string { return dashEnded(j.prefix) })
+	prefix := x.Prefix(o)
+	if prefix == "" {
+		return value
+	}
+	value = object.With(object.Without(value, "metadata", "generateName"), strings.TrimSuffix(prefix, "-"), "metadata", "name")
+	if x.keepsOld(o) {
+		value = object.WithoutMetadata(value, "annotations", func(key string) bool { return noPrune[key] != "" })
+	}
+	return withHookPolicy(value)
+}

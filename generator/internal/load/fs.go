@@ -1,0 +1,67 @@
+package load
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+)
+
+// OS is the machine's file system. Unlike os.DirFS it takes every name that the
+// system takes: one that is absolute, leads upwards, or is not UTF-8.
+type OS struct{}
+
+// Open opens a file.
+func (OS) Open(name string) (fs.File, error) { return os.Open(name) }
+
+// Stat describes a file without opening it, which would block on a pipe.
+func (OS) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }
+
+// RealPath returns an absolute path with no link in it. A pipe, such as a
+// shell's process substitution, has none and keeps its own.
+func (OS) RealPath(name string) (string, error) {
+	absolute, err := filepath.Abs(name)
+	if err != nil {
+		return "", err
+	}
+	if info, err := os.Stat(absolute); err != nil || info.Mode()&fs.ModeNamedPipe != 0 {
+		return absolute, err
+	}
+	return filepath.EvalSymlinks(absolute)
+}
+
+// realPathFS is a file system in which a file can have several names.
+type realPathFS interface {
+	RealPath(name string) (string, error)
+}
+
+var errNoFS = diag.Errorf("cannot be read without a file system").Curef("pass an fs.FS that holds it")
+
+// realPath returns the one name of a file that exists.
+func (l *Loader) realPath(name string) (string, error) {
+	if resolver, is := l.FS.(realPathFS); is {
+		return resolver.RealPath(name)
+	}
+	name = filepath.Clean(name)
+	_, err := l.stat(name)
+	return name, err
+}
+
+func (l *Loader) stat(name string) (fs.FileInfo, error) {
+	if l.FS == nil {
+		return nil, errNoFS
+	}
+	return fs.Stat(l.FS, filepath.ToSlash(name))
+}
+
+func (l *Loader) exists(name string) bool {
+	_, err := l.stat(name)
+	return err == nil
+}
+
+// within reports whether a real path is a folder's, or lies beneath it.
+func within(name, folder string) bool {
+	relative, err := filepath.Rel(folder, name)
+	return err == nil && filepath.IsLocal(relative)
+}

@@ -1,0 +1,103 @@
+// Package load turns paths and roles into the input of a render. It is the only
+// reader of files, and reads them through an fs.FS.
+//
+// Read gives the files behind some paths. FromFiles or FromList then finds the
+// config, reads the paths that it names, and returns a render.Input.
+package load
+
+import (
+	"io"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/pregen-dev/pregen/generator/internal/config"
+	"github.com/pregen-dev/pregen/generator/internal/manifest"
+	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/render"
+	"github.com/pregen-dev/pregen/generator/internal/render/reconcile"
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
+)
+
+// Loader loads the input of one run.
+type Loader struct {
+	// FS has the files, and Stdin is the path "-". Either may be nil.
+	FS    fs.FS
+	Stdin io.Reader
+
+	// Base is overridden by the input's config or else ConfigFile, and that by Flags.
+	Base       config.Config
+	ConfigFile string
+	Flags      config.Overrides
+	// Command is how a cure spells this call, fed from a pipe.
+	Command string
+
+	// size counts the bytes read so far.
+	size int
+}
+
+// FromFiles returns the input for files, folders or a stream, and the files
+// that are its items: not those to which the config gives another role.
+func (l *Loader) FromFiles(files *Files, inPlace bool) (render.Input, *Files) {
+	configs, errs := l.configsAmong(files)
+	in, roleFiles := l.input(files.Objects(), configs)
+	in.Diagnostics = append(in.Diagnostics, errs...)
+
+	files = files.Without(func(f *File) bool { return roleFiles.has(f.Real, f.Named) })
+	if errs := files.buildErrors(l.Command); len(errs) > 0 {
+		in.Diagnostics = append(in.Diagnostics, errs...)
+	} else {
+		in.Items = ignoring(files.Objects(), configs.has)
+		in.Diagnostics = append(in.Diagnostics, files.Diagnostics()...)
+	}
+	if root := files.Package; root != nil {
+		in.Package = reconcile.Package{HasPaths: true, InPlace: inPlace, Partial: !root.Whole, Kpt: root.Kptfile, Subpackages: root.Subpackages}
+	}
+	return in, files
+}
+
+// FromList returns the input for a ResourceList.
+func (l *Loader) FromList(list *manifest.ResourceList) render.Input {
+	host := list.Host
+	var configs configObjects
+	if given := list.FunctionConfig; given != nil && given.Origin.Path != "" {
+		configs = configObjects{{given, filepath.Join(host.Dir, filepath.Dir(given.Origin.Path))}}
+	} else if given != nil {
+		configs = configObjects{{given, "."}}
+	}
+	configs, errs := l.withConfigFile(configs)
+	in, roleFiles := l.input(list.Items, configs)
+	in.Diagnostics = append(in.Diagnostics, errs...)
+
+	hasRole := func(*object.Object) bool { return false }
+	if host.Kpt && len(roleFiles) > 0 {
+		dir, _ := l.realPath(host.Dir)
+		hasRole = func(o *object.Object) bool { return roleFiles.has(filepath.Join(dir, o.Origin.Path), dir) }
+	}
+	in.Items = ignoring(list.Items, func(o *object.Object) bool { return configs.has(o) || hasRole(o) })
+	in.Package = reconcile.Package{
+		Kustomize: host.Kustomize, Kpt: host.Kpt, HasPaths: host.Kpt, InPlace: host.Kpt, Partial: host.Partial, Subpackages: host.Subpackages,
+	}
+	return in
+}
+
+// input returns what follows from the config: all but the items.
+func (l *Loader) input(items []*object.Object, configs configObjects) (render.Input, roleFiles) {
+	merged, confined, errs := l.merge(configs)
+	extra, files, roleErrs := l.readRoles(&merged, confined)
+	return render.Input{
+		Config: merged, Extra: slices.Concat(configs.asExtra(items), extra, merged.AssumedNamespaces()), Diagnostics: append(errs, roleErrs...),
+	}, files
+}
+
+// ignoring gives the role Ignored to the items that a test selects.
+func ignoring(items []*object.Object, selects func(*object.Object) bool) []*object.Object {
+	return lists.Map(items, func(o *object.Object) *object.Object {
+		if !selects(o) {
+			return o
+		}
+		origin := o.Origin
+		origin.Role = object.Ignored
+		return o.WithOrigin(origin)
+	})
+}

@@ -1,0 +1,61 @@
+package manifest
+
+import (
+	"maps"
+	"strconv"
+
+	"github.com/kptdev/krm-functions-sdk/go/fn"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/object"
+)
+
+// Results returns diagnostics as a ResourceList's results. It leaves out those
+// whose messages the list already has, so that rendering its own output adds none.
+func Results(diagnostics diag.List, present []string) fn.Results {
+	times := map[string]int{}
+	for _, message := range present {
+		times[message]++
+	}
+	var results fn.Results
+	for _, d := range diagnostics {
+		result := resultOf(d)
+		if times[result.Message]--; times[result.Message] < 0 {
+			results = append(results, result)
+		}
+	}
+	return results
+}
+
+// resultOf escapes all that kpt prints as it is.
+func resultOf(d *diag.Diagnostic) *fn.Result {
+	place, ref := d.Place, d.Place.Object
+	result := &fn.Result{Severity: fn.Severity(d.Severity), Message: d.Message(), Tags: map[string]string{
+		"code": string(d.Code), "rule": d.Rule, "trigger": diag.Printable(d.Trigger),
+	}}
+	maps.DeleteFunc(result.Tags, func(_, text string) bool { return text == "" })
+	if place.Line > 0 {
+		result.Tags["line"] = strconv.Itoa(place.Line)
+	}
+	if place.File != "" {
+		result.File = &fn.File{Path: place.File, Index: ref.Index}
+	}
+	if place.HasObject() {
+		result.ResourceRef = &fn.ResourceRef{
+			APIVersion: diag.Printable(ref.APIVersion), Kind: diag.Printable(ref.Kind), Namespace: diag.Printable(ref.Namespace), Name: diag.Printable(ref.Name),
+		}
+	}
+	if place.Field != "" {
+		result.Field = &fn.Field{Path: diag.Printable(place.Field)}
+	}
+	return result
+}
+
+func resultNode(result *fn.Result) *yaml.Node {
+	node := &yaml.Node{}
+	if node.Encode(result) != nil {
+		return object.Build(map[string]any{"message": result.Message, "severity": string(result.Severity)})
+	}
+	return node
+}

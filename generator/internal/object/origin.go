@@ -1,0 +1,48 @@
+package object
+
+import (
+	"slices"
+	"strings"
+)
+
+// Role says what part an object plays in a run.
+type Role uint8
+
+// The roles. All but the last can be looked up.
+const (
+	// Item runs, triggers and comes out.
+	Item Role = iota
+	// FromPolicies runs if it is a policy, and does not come out.
+	FromPolicies
+	// FromTriggers triggers, and does not come out.
+	FromTriggers
+	// FromContext is only looked up.
+	FromContext
+	// FromFunctionConfig is a policy given as the functionConfig, and not as an item.
+	FromFunctionConfig
+	// Ignored is an item that takes no part, and is left where it is.
+	Ignored
+)
+
+// Origin says where an object came from.
+type Origin struct {
+	// File names the file in messages; Line is 0 where it is not known.
+	File string
+	Line int
+	// Path and Index place the object in its package. Path is "" in a stream.
+	Path  string
+	Index int
+	// Nested is set for what lies in a kpt subpackage.
+	Nested bool
+	// Partial is set where the rest of the object's package may be missing from the input.
+	Partial bool
+	Role    Role
+}
+
+// InFolders reports whether a slash path lies in one of the folders.
+func InFolders(path string, folders ...string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		rest, found := strings.CutPrefix(path, folder)
+		return folder == "." || (found && strings.HasPrefix(rest, "/"))
+	})
+}

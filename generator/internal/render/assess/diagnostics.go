@@ -1,0 +1,52 @@
+package assess
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pregen-dev/pregen/generator/internal/config"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/object"
+)
+
+// Diagnostics returns all that a render says of the rules: of their text, of
+// their triggers, and of each as a whole.
+func Diagnostics(rules []*Assessment, c *config.Config) (diagnostics diag.List) {
+	for _, a := range rules {
+		diagnostics = append(diagnostics, a.Diagnostics...)
+		for _, d := range slices.Concat(a.Rule.Diagnostics, a.asWhole(c)) {
+			// A platform has many rules that are not meant for this build.
+			if d.Severity == diag.Error || !isFromPolicies(a.Rule) || a.Matched > 0 {
+				diagnostics.Add(object.Allow(d.For(a.Rule.Name, ""), a.Rule.Policy.Object))
+			}
+		}
+	}
+	return diagnostics
+}
+
+func (a *Assessment) asWhole(c *config.Config) (diagnostics diag.List) {
+	rule, owner := a.Rule, a.Rule.Policy.Object
+	if isFromPolicies(rule) || a.Stays == Skipped || a.Stays == Error {
+		return nil
+	}
+	place := owner.Place(rule.Field)
+	if a.Stays == NeverFires {
+		diagnostics.Add(place.Warnf(diag.NoTrigger, "generates nothing here: %s", rule.NeverFires).NeedsCluster())
+	} else if a.Matched == 0 {
+		diagnostics.Add(place.Warnf(diag.NoTrigger, "no trigger matches: it waits for %s", strings.Join(rule.WaitsFor, " or ")).
+			Curef("add one, name it under triggers or assumeNamespaces, or ask pregen explain why none matches"))
+	}
+	switch reachesCluster := owner.Origin.Role == object.Item && !owner.Local(); {
+	case !reachesCluster:
+	case a.isDropped(c) && rule.Synchronize && !rule.Orphans:
+		diagnostics.Add(place.Infof("is left out of the output, and it synchronizes: where it is live, pruning it makes Kyverno delete its objects").
+			Curef("run pregen adopt before the first apply"))
+	case c.DropPolicies && a.Stays == ClusterOnly && len(rule.ClusterUses) > 0:
+		diagnostics.Add(place.Warnf(diag.NeedsCluster, "stays in the output: %s, which only a cluster can answer", a.Why).
+			Curef("%s, or allow this if no trigger in a cluster gets that far", diag.SkipCure))
+	case !c.DropPolicies && a.Matched > 0 && (a.Stays == None || a.Generates):
+		diagnostics.Add(place.Warnf(diag.SecondOwner, "ran here and would also reach the cluster, where Kyverno would be a second owner").
+			Curef("if it is live there, hand its objects over with pregen adopt, then keep it out with dropPolicies or local-config"))
+	}
+	return diagnostics
+}

@@ -1,0 +1,131 @@
+// Package reconcile decides what becomes of earlier output: which of it this
+// run owns, what is updated where it lies, what is removed, and where new
+// objects go.
+package reconcile
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pregen-dev/pregen/generator/internal/cluster"
+	"github.com/pregen-dev/pregen/generator/internal/config"
+	"github.com/pregen-dev/pregen/generator/internal/jobs/naming"
+	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/ownership"
+	"github.com/pregen-dev/pregen/generator/internal/policy"
+	"github.com/pregen-dev/pregen/generator/internal/render/expand"
+)
+
+// Package says what kind of package the items are, and how much of it the run
+// sees. What differs from item to item is in their origins.
+type Package struct {
+	// Kustomize is set in a kustomize build, where all earlier output is another run's.
+	Kustomize bool
+	// Kpt is set for a kpt package.
+	Kpt bool
+	// HasPaths is set if items have paths, and new objects get one.
+	HasPaths bool
+	// InPlace is set if the output replaces the input's files.
+	InPlace bool
+	// Partial is set if the input holds no whole package.
+	Partial bool
+	// Subpackages are the folders where new objects may not go.
+	Subpackages []string
+}
+
+// Input is what SetAside works on.
+type Input struct {
+	// Items come out, and Others do not.
+	Items, Others []*object.Object
+	Policies      expand.Policies
+	Package       Package
+	Config        *config.Config
+	Namer         *naming.Namer
+	Kinds         *cluster.Kinds
+}
+
+// Earlier is the output of earlier runs among the items.
+type Earlier struct {
+	Input
+	// Owned is set aside: it neither triggers nor answers a look-up.
+	Owned map[*object.Object]bool
+	// Skipped is left alone, as its rule or its trigger is skipped, or it is a skipped Job.
+	Skipped map[*object.Object]bool
+
+	rules  map[string]bool
+	served map[ownership.Owner]bool
+	// policyAsConfig is set if the config is a policy, so that others may run in other calls.
+	policyAsConfig bool
+}
+
+// SetAside sorts the earlier output among the items.
+func SetAside(in Input) *Earlier {
+	e := &Earlier{
+		Owned: map[*object.Object]bool{}, Skipped: map[*object.Object]bool{}, Input: in, rules: map[string]bool{}, served: map[ownership.Owner]bool{},
+		policyAsConfig: slices.ContainsFunc(in.Others, func(o *object.Object) bool { return o.Origin.Role == object.FromFunctionConfig }),
+	}
+	skipped := map[string]bool{}
+	for _, p := range in.Policies.Skipped {
+		skipped[ownership.Rule(p.ID, "")] = true
+	}
+	for _, rule := range in.Policies.Rules {
+		info := rule.Info()
+		name := ownership.Rule(info.Policy.ID, info.Name)
+		e.rules[name], skipped[name] = true, info.Skipped
+	}
+	for _, o := range slices.Concat(in.Items, in.Others) {
+		if o.Skipped() {
+			// A skipped Job goes by its own name, but its marks have its prefix.
+			unskipped := o.Edit(object.Without(o.Value, "metadata", "annotations", object.SkipAnnotation))
+			skipped[ownership.Trigger(in.Namer.Identity(unskipped))] = true
+		}
+	}
+	for _, o := range in.Items {
+		if !o.Generated() {
+			continue
+		}
+		switch owner := ownership.Of(o); {
+		case skipped[owner.Rule] || skipped[owner.Policy()] || skipped[owner.Trigger], o.Skipped() && in.Namer.Prefix(o) != "":
+			e.Skipped[o] = true
+		case in.Package.Kustomize || o.Origin.Nested:
+			e.served[owner] = true
+		default:
+			e.Owned[o] = true
+		}
+	}
+	return e
+}
+
+// Served reports whether another run's output shows that a rule has been
+// applied to a trigger, under their present names or earlier ones.
+func (e *Earlier) Served(rule *policy.Info, trigger *cluster.Resource) bool {
+	if len(e.served) == 0 {
+		return false
+	}
+	for _, policyID := range e.aliases(rule.Policy) {
+		for _, triggerID := range e.aliases(trigger.Authored()) {
+			if e.served[ownership.Owner{Rule: ownership.Rule(policyID, rule.Name), Trigger: ownership.Trigger(triggerID)}] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (e *Earlier) aliases(r *cluster.Resource) []object.ID {
+	ids := []object.ID{r.ID}
+	prefix := r.Object.Annotation(object.PrefixAnnotation)
+	for _, id := range r.EarlierIDs() {
+		if prefix != "" {
+			id.Name = strings.TrimSuffix(prefix, "-")
+		}
+		id, _ = e.Kinds.Locate(id)
+		// kustomize records "default" where defaultNamespace may have said otherwise.
+		unplaced, _ := e.Kinds.Locate(object.ID{Kind: id.Kind, Name: id.Name})
+		ids = append(ids, id)
+		if id.Namespace == "default" && unplaced != id {
+			ids = append(ids, unplaced)
+		}
+	}
+	return ids
+}

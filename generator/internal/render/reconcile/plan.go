@@ -1,0 +1,162 @@
+package reconcile
+
+import (
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/ownership"
+	"github.com/pregen-dev/pregen/generator/internal/render/expand"
+)
+
+// Plan is what becomes of the earlier output that a run owns. What is in
+// neither Updated nor Removed stays as it is.
+type Plan struct {
+	Updated map[*object.Object]*expand.Generated
+	Removed map[*object.Object]bool
+	// Added is generated for the first time, in output order.
+	Added []*expand.Generated
+
+	stale []*object.Object
+}
+
+// Plan pairs what was generated with earlier output, and prunes the rest as far as
+// the run can see.
+func (e *Earlier) Plan(expansion *expand.Expansion) *Plan {
+	plan := &Plan{Updated: make(map[*object.Object]*expand.Generated, len(e.Owned)), Removed: map[*object.Object]bool{}, Added: expansion.Generated}
+	var left []*object.Object
+	for _, o := range e.Items {
+		if e.Owned[o] {
+			left = append(left, o)
+		}
+	}
+	for _, pairing := range e.pairings() {
+		left = plan.pair(left, pairing)
+	}
+	plan.stale = left
+	e.prune(plan, expansion)
+	return plan
+}
+
+// pairing is one way to tell that an object is an earlier one made again.
+type pairing struct {
+	earlier   func(*object.Object) pairKey
+	generated func(*expand.Generated) pairKey
+}
+
+type pairKey struct {
+	id    object.ID
+	owner ownership.Owner
+	path  string
+}
+
+// pairings are tried in order. The last two find an object that another
+// function has moved or renamed since: by its owner, not by its identity. An
+// empty key pairs with nothing.
+func (e *Earlier) pairings() []pairing {
+	return []pairing{{
+		func(o *object.Object) pairKey { return pairKey{id: e.Namer.Identity(o), owner: ownership.Of(o)} },
+		func(g *expand.Generated) pairKey { return pairKey{id: g.ID, owner: g.Owner} },
+	}, {
+		func(o *object.Object) pairKey { return pairKey{id: e.Namer.Identity(o)} },
+		func(g *expand.Generated) pairKey { return pairKey{id: g.ID} },
+	}, {
+		func(o *object.Object) pairKey {
+			if o.Origin.Path == "" {
+				return pairKey{}
+			}
+			return pairKey{object.ID{Kind: o.ID.Kind}, ownership.Of(o), o.Origin.Path}
+		},
+		func(g *expand.Generated) pairKey {
+			return pairKey{object.ID{Kind: g.ID.Kind}, g.Owner, e.pathOf(g.Object)}
+		},
+	}, {
+		func(o *object.Object) pairKey {
+			if o.Origin.Path == "" || e.inOutput(o) {
+				return pairKey{} // It is pruned, and made again in its proper file.
+			}
+			return pairKey{id: object.ID{Kind: o.ID.Kind, Name: e.Namer.Identity(o).Name}, owner: ownership.Of(o)}
+		},
+		func(g *expand.Generated) pairKey {
+			return pairKey{id: object.ID{Kind: g.ID.Kind, Name: g.ID.Name}, owner: g.Owner}
+		},
+	}}
+}
+
+// pair moves what it can from Added to Updated, and returns the earlier objects left over.
+func (p *Plan) pair(earlier []*object.Object, by pairing) (left []*object.Object) {
+	if len(earlier) == 0 || len(p.Added) == 0 {
+		return earlier
+	}
+	waiting := make(map[pairKey][]*object.Object, len(earlier))
+	for _, o := range earlier {
+		key := by.earlier(o)
+		waiting[key] = append(waiting[key], o)
+	}
+	var added []*expand.Generated
+	for _, g := range p.Added {
+		if key := by.generated(g); len(waiting[key]) > 0 {
+			p.Updated[waiting[key][0]], waiting[key] = g, waiting[key][1:]
+		} else {
+			added = append(added, g)
+		}
+	}
+	p.Added = added
+	for _, o := range earlier {
+		if p.Updated[o] == nil {
+			left = append(left, o)
+		}
+	}
+	return left
+}
+
+func (e *Earlier) inOutput(o *object.Object) bool {
+	return object.InFolders(o.Origin.Path, e.Config.Output())
+}
+
+func (e *Earlier) prune(plan *Plan, expansion *expand.Expansion) {
+	if len(plan.stale) == 0 {
+		return
+	}
+	triggers := map[string]bool{}
+	for _, r := range expansion.Resources {
+		if role := r.Object.Origin.Role; role == object.Item || role == object.FromTriggers {
+			triggers[ownership.Trigger(r.ID)] = true
+		}
+	}
+	for _, g := range expansion.Generated {
+		triggers[ownership.Trigger(g.ID)] = true
+	}
+	// In a chain, removing an object is what shows that its own output is stale.
+	for before := -1; before != len(plan.Removed); {
+		before = len(plan.Removed)
+		for _, o := range plan.stale {
+			if owner := ownership.Of(o); !plan.Removed[o] && e.mayRemove(o, e.rules[owner.Rule] && triggers[owner.Trigger]) {
+				plan.Removed[o], triggers[ownership.Trigger(e.Namer.Identity(o))] = true, true
+			}
+		}
+	}
+}
+
+// Diagnostics tells of each removal, and of what is stale but stays.
+func (e *Earlier) Diagnostics(plan *Plan) (diagnostics diag.List) {
+	for _, o := range plan.stale {
+		if owner := ownership.Of(o); plan.Removed[o] {
+			diagnostics.Add(o.Place("").Infof("removed: %s no longer generates it for %s", owner.Rule, owner.Trigger))
+		} else if e.seesWhole(o) {
+			diagnostics.Add(object.Allow(o.Place("").Warnf(diag.StaleOutput, "%s no longer generates it, but it lies outside %s, so it stays", owner.Rule, e.Config.Output()).
+				Curef("delete it, or remove the label %s to keep it as your own", object.GeneratedLabel), o))
+		}
+	}
+	return diagnostics
+}
+
+func (e *Earlier) mayRemove(o *object.Object, ownerInInput bool) bool {
+	if e.seesWhole(o) {
+		return e.inOutput(o)
+	}
+	return ownerInInput
+}
+
+// seesWhole reports whether the run sees everything that could generate an object.
+func (e *Earlier) seesWhole(o *object.Object) bool {
+	return o.Origin.Path != "" && !o.Origin.Partial && !e.policyAsConfig && (!ownership.FromPolicies(o) || len(e.Config.Policies) > 0)
+}

@@ -1,0 +1,125 @@
+package render
+
+import (
+	"slices"
+
+	"github.com/pregen-dev/pregen/generator/internal/cluster"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
+	"github.com/pregen-dev/pregen/generator/internal/jobs/naming"
+	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/render/assess"
+	"github.com/pregen-dev/pregen/generator/internal/render/expand"
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
+)
+
+// Result is what a render gives. If it Fails, nothing of it may be written, and
+// the stages that did not run have left their fields empty.
+type Result struct {
+	Input Input
+	// Rendered has what became of each of the input's items: nil if it was removed.
+	Rendered []*object.Object
+	// Added follows the items: the objects of sources, then what is newly generated.
+	Added []*object.Object
+	// Diagnostics have the config's allow and strict applied. Report makes them fit to show.
+	Diagnostics diag.List
+
+	// Generated is all that the rules generated in this run, in output order.
+	Generated []Generated
+	Jobs      []Job
+	Removed   int
+
+	// The rest tells how that came about.
+	Rules           []*assess.Assessment
+	SkippedPolicies []*cluster.Resource
+	Resources       []*cluster.Resource
+	Kinds           *cluster.Kinds
+}
+
+// Generated is a generated object, and the final form in which it comes out.
+type Generated struct {
+	*expand.Generated
+	Final *object.Object
+}
+
+// Job is a named Job in its final form.
+type Job struct {
+	Object *object.Object
+	// Item is the Job as it came in, or nil if it is newly generated.
+	Item     *object.Object
+	HashData naming.HashData
+}
+
+// Output returns every object that a ResourceList or a package holds afterwards.
+func (r *Result) Output() []*object.Object {
+	return slices.DeleteFunc(slices.Concat(r.Rendered, r.Added), func(o *object.Object) bool { return o == nil })
+}
+
+// Stream returns the objects that are meant for a cluster.
+func (r *Result) Stream() []*object.Object {
+	return slices.DeleteFunc(r.Output(), func(o *object.Object) bool { return o.Origin.Role == object.Ignored || o.Local() || o.Tooling() })
+}
+
+// Fails reports whether the render has failed.
+func (r *Result) Fails() bool { return r.Diagnostics.Fails() }
+
+// Report returns the diagnostics, and more of the caller's, fit to show: sorted,
+// folded, and with no Secret's value.
+func (r *Result) Report(more ...*diag.Diagnostic) diag.List {
+	folded := slices.Concat(r.Diagnostics, r.configure(more)).Fold()
+	if len(folded) == 0 {
+		return nil
+	}
+	return folded.Redact(r.Redactor().Message)
+}
+
+// Redactor returns what hides the Secrets that the render read or generated.
+func (r *Result) Redactor() *redact.Redactor {
+	generated := make(map[*object.Object]redact.Taint, len(r.Generated))
+	for _, g := range r.Generated {
+		generated[g.Final] = g.Taint
+	}
+	return redact.New(r.Kinds, slices.Concat(r.Input.Items, r.Input.Extra), generated)
+}
+
+func (r *Result) configure(diagnostics diag.List) diag.List {
+	return diagnostics.Configure(r.Input.Config.Allow, r.Input.Config.Strict)
+}
+
+func (r *Result) add(diagnostics ...diag.List) {
+	r.Diagnostics = append(r.Diagnostics, r.configure(slices.Concat(diagnostics...))...)
+}
+
+// collect records the final objects, which are in the output's order.
+func (r *Result) collect(out *output, final []*object.Object, jobs []naming.Named, expansion *expand.Expansion) {
+	added := final[len(out.items):]
+	ofItem := make(map[*object.Object]*object.Object, len(out.items))
+	ofGenerated := make(map[*expand.Generated]*object.Object, len(expansion.Generated))
+	for i, item := range out.items {
+		ofItem[item], ofGenerated[out.plan.Updated[item]] = final[i], final[i]
+	}
+	for i, g := range out.plan.Added {
+		ofGenerated[g] = added[i]
+	}
+
+	r.Rendered = lists.Map(r.Input.Items, func(item *object.Object) *object.Object {
+		if item.Origin.Role == object.Ignored {
+			return item
+		}
+		return ofItem[item]
+	})
+	for _, o := range r.Input.Extra {
+		if ofItem[o] != nil {
+			r.Added = append(r.Added, ofItem[o])
+		}
+	}
+	r.Added, r.Removed = append(r.Added, added...), len(out.Removed)
+	r.Generated = lists.Map(expansion.Generated, func(g *expand.Generated) Generated { return Generated{g, ofGenerated[g]} })
+	r.Jobs = lists.Map(jobs, func(named naming.Named) Job {
+		job := Job{Object: final[named.Index], HashData: named.HashData}
+		if named.Index < len(out.items) {
+			job.Item = out.items[named.Index]
+		}
+		return job
+	})
+}

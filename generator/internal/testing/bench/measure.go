@@ -1,0 +1,74 @@
+//go:build bench && unix
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"syscall"
+	"time"
+)
+
+// call is a program with a file on its standard input, and one for its output.
+type call struct{ program, input, output string }
+
+// cost is the time from a process's start to its end, and its peak resident memory.
+type cost struct {
+	time      time.Duration
+	megabytes float64
+}
+
+func (c cost) String() string {
+	return fmt.Sprintf("%.0f ms, %.0f MB", float64(c.time)/float64(time.Millisecond), c.megabytes)
+}
+
+func (c call) run() (cost, error) {
+	input, err := os.Open(c.input)
+	if err != nil {
+		return cost{}, err
+	}
+	defer input.Close()
+	output, err := os.Create(c.output)
+	if err != nil {
+		return cost{}, err
+	}
+	defer output.Close()
+
+	command := exec.Command(c.program)
+	command.Stdin, command.Stdout = input, output
+	start := time.Now()
+	if err := command.Run(); err != nil {
+		return cost{}, fmt.Errorf("%s < %s: %w", c.program, c.input, err)
+	}
+	elapsed := time.Since(start)
+	peak := float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+	if runtime.GOOS != "darwin" {
+		peak *= 1024
+	}
+	return cost{elapsed, peak / 1e6}, nil
+}
+
+// measure returns the median cost of each call. The calls take turns, so that
+// a busy moment slows all of them alike.
+func measure(runs int, calls ...call) ([]cost, error) {
+	times, peaks := make([][]time.Duration, len(calls)), make([][]float64, len(calls))
+	for range runs {
+		for i, c := range calls {
+			spent, err := c.run()
+			if err != nil {
+				return nil, err
+			}
+			times[i], peaks[i] = append(times[i], spent.time), append(peaks[i], spent.megabytes)
+		}
+	}
+	medians := make([]cost, len(calls))
+	for i := range calls {
+		slices.Sort(times[i])
+		slices.Sort(peaks[i])
+		medians[i] = cost{times[i][runs/2], peaks[i][runs/2]}
+	}
+	return medians, nil
+}
