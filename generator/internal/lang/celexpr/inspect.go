@@ -43,8 +43,7 @@ type inspector struct {
 
 func (s *Scope) inspect(tree *ast.AST) facts {
 	in := inspector{scope: s, locals: map[string]shape{}}
-	result := in.visit(ast.NavigateAST(tree))
-	in.shape = result
+	in.shape = in.visit(ast.NavigateAST(tree))
 	return in.facts
 }
 

@@ -4,10 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
-	"sync"
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
@@ -87,16 +84,9 @@ func unmarshalJSON(_ *Evaluation, encoded types.String) (value any, err error) {
 	return value, err
 }
 
-// yamlParser is JMESPath's: Kyverno reads YAML alike in both of its languages.
-var yamlParser = sync.OnceValues(func() (*jmespath.Expression, error) { return jmespath.Compile("parse_yaml(@)") })
-
+// parseYAML is JMESPath's: Kyverno reads YAML alike in both of its languages.
 func parseYAML(e *Evaluation, encoded types.String) (any, error) {
-	parser, err := yamlParser()
-	must(err)
-	value, err := parser.Search(string(encoded))
-	if call, found := errors.AsType[*jmespath.FunctionError](err); found {
-		err = call.Err
-	}
+	value, err := jmespath.ParseYAML(string(encoded))
 	if err != nil {
 		return nil, e.FromJMESPath(err)
 	}
@@ -129,9 +119,7 @@ func listsToMap(keys, values traits.Lister, fields []ref.Val) (any, error) {
 	return sorted(types.NewRefValMap(adapter{}, entries)), nil
 }
 
-func toCron(_ *Evaluation, t types.Timestamp) (any, error) {
-	return fmt.Sprintf("%d %d %d %d %d", t.Minute(), t.Hour(), t.Day(), t.Month(), t.Weekday()), nil
-}
+func toCron(_ *Evaluation, t types.Timestamp) (any, error) { return jmespath.Cron(t.Time), nil }
 
 func truncateTime(t types.Timestamp, unit types.Duration, _ []ref.Val) (any, error) {
 	return types.Timestamp{Time: t.Truncate(unit.Duration)}, nil

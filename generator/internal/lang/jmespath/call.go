@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 
 	gojmespath "github.com/kyverno/go-jmespath"
 
@@ -131,7 +130,7 @@ func (f function) run(args []any) (result any, err error) {
 	if text, ok := result.(string); ok && len(text) > maxValueBytes {
 		return nil, errTooLarge
 	}
-	if number, ok := result.(float64); ok && (math.IsInf(number, 0) || math.IsNaN(number)) {
+	if number, ok := result.(float64); ok && !finite(number) {
 		return nil, errors.New("the result is too large for a number")
 	}
 	return result, nil

@@ -51,7 +51,7 @@ func combine(n node, parts []evaluator) (evaluator, error) {
 	case gojmespath.ASTField:
 		return field(n.Value.(string)), nil
 	case gojmespath.ASTIndex:
-		return index(n.Value.(int)), nil
+		return interpreted(n), nil
 	case gojmespath.ASTSubexpression, gojmespath.ASTIndexExpression:
 		return chain(parts[0], parts[1]), nil
 	case gojmespath.ASTPipe:
@@ -98,18 +98,9 @@ func field(key string) evaluator {
 	}
 }
 
-func index(position int) evaluator {
-	return func(current any) (any, error) {
-		list, _ := current.([]any)
-		i := position
-		if i < 0 {
-			i += len(list)
-		}
-		if i < 0 || i >= len(list) {
-			return nil, nil
-		}
-		return list[i], nil
-	}
+// interpreted leaves a step on a list to the library's interpreter, which has those right.
+func interpreted(n node) evaluator {
+	return func(current any) (any, error) { return gojmespath.NewInterpreter().Execute(n, current) }
 }
 
 func chain(first, second evaluator) evaluator {

@@ -25,7 +25,8 @@ func Compile(text string) (*Expression, error) {
 		return nil, err
 	}
 	if contains(tree, decodesBytes) {
-		evaluate = withValidText(evaluate)
+		// Only at the end, so that binary data can still be hashed, or encoded again.
+		evaluate = chain(evaluate, func(result any) (any, error) { return validText(result), nil })
 	}
 	return &Expression{evaluate: evaluate, paths: readPaths(tree)}, nil
 }

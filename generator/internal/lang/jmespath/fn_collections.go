@@ -16,26 +16,26 @@ var collectionFunctions = map[string]function{
 	"reverse":           standard("reverse", aSequence),
 	"merge":             variadic(standard("merge", anObject)),
 	"not_null":          variadic(standard("not_null", anyValue)),
-	"contains":          fn2(aSequence, anyValue, includes),
-	"keys":              fn1(anObject, keys),
+	"contains":          total2(aSequence, anyValue, includes),
+	"keys":              total1(anObject, keys),
 	"values":            fn1(anObject, mapValues),
 	"map":               fn2(anExpression, anArray, mapItems),
 	"items":             fn3(aCollection, aString, aString, items),
 	"lookup":            fn2(aCollection, anyValue, lookup),
-	"label_match":       fn2(anObject, anObject, labelMatch),
+	"label_match":       total2(anObject, anObject, labelMatch),
 	"object_from_lists": fn2(anArray, anArray, objectFromLists),
 }
 
-func includes(sequence, wanted any) (bool, error) {
+func includes(sequence, wanted any) bool {
 	if list, ok := sequence.([]any); ok {
-		return slices.ContainsFunc(list, func(item any) bool { return operand.Equal(item, wanted) }), nil
+		return slices.ContainsFunc(list, func(item any) bool { return operand.Equal(item, wanted) })
 	}
 	part, ok := wanted.(string)
-	return ok && strings.Contains(sequence.(string), part), nil
+	return ok && strings.Contains(sequence.(string), part)
 }
 
-func keys(fields map[string]any) ([]any, error) {
-	return lists.Map(object.SortedKeys(fields), func(key string) any { return key }), nil
+func keys(fields map[string]any) []any {
+	return lists.Map(object.SortedKeys(fields), func(key string) any { return key })
 }
 
 func mapItems(each evaluator, list []any) (any, error) { return mapWithinLimits(list, each.orNull) }
@@ -74,13 +74,13 @@ func lookup(collection, key any) (any, error) {
 	return list[int(position)], nil
 }
 
-func labelMatch(wanted, labels map[string]any) (bool, error) {
+func labelMatch(wanted, labels map[string]any) bool {
 	for key, value := range wanted {
 		if label, found := labels[key]; !found || !operand.Equal(label, value) {
-			return false, nil
+			return false
 		}
 	}
-	return true, nil
+	return true
 }
 
 func objectFromLists(keys, values []any) (map[string]any, error) {

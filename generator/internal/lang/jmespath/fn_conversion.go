@@ -3,16 +3,15 @@ package jmespath
 import (
 	"encoding/json"
 	"errors"
-	"math"
 	"strconv"
 	"strings"
 )
 
 var conversionFunctions = map[string]function{
-	"type":       fn1(anyValue, func(value any) (string, error) { return typeName(value), nil }),
+	"type":       total1(anyValue, typeName),
 	"to_array":   standard("to_array", anyValue),
 	"to_string":  fn1(anyValue, toString),
-	"to_number":  fn1(anyValue, toNumber),
+	"to_number":  total1(anyValue, toNumber),
 	"to_boolean": fn1(aString, toBoolean),
 }
 
@@ -20,24 +19,24 @@ func toString(value any) (string, error) {
 	if text, ok := value.(string); ok {
 		return text, nil
 	}
-	if _, err := withinLimits(value); err != nil {
+	if err := new(meter).add(value); err != nil {
 		return "", err
 	}
 	text, err := json.Marshal(value)
 	return string(text), err
 }
 
-func toNumber(value any) (any, error) {
+func toNumber(value any) any {
 	switch value := value.(type) {
 	case float64, int64:
-		return value, nil
+		return value
 	case string:
 		// Go also parses "inf" and "nan", which JSON cannot hold.
-		if number, err := strconv.ParseFloat(value, 64); err == nil && !math.IsInf(number, 0) && !math.IsNaN(number) {
-			return number, nil
+		if number, err := strconv.ParseFloat(value, 64); err == nil && finite(number) {
+			return number
 		}
 	}
-	return nil, nil
+	return nil
 }
 
 func toBoolean(text string) (bool, error) {

@@ -15,7 +15,7 @@ import (
 )
 
 var encodingFunctions = map[string]function{
-	"base64_encode": ofString(func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }),
+	"base64_encode": total1(aString, func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }),
 	"base64_decode": fn1(aString, func(text string) (string, error) {
 		decoded, err := base64.StdEncoding.DecodeString(text)
 		return string(decoded), err
@@ -26,7 +26,7 @@ var encodingFunctions = map[string]function{
 }
 
 func hexDigest(newHash func() hash.Hash) function {
-	return ofString(func(text string) string {
+	return total1(aString, func(text string) string {
 		digest := newHash()
 		digest.Write([]byte(text))
 		return hex.EncodeToString(digest.Sum(nil))
@@ -38,13 +38,7 @@ func decodesBytes(n node) bool {
 	return n.NodeType == gojmespath.ASTFunctionExpression && (n.Value == "base64_decode" || n.Value == "parse_yaml")
 }
 
-// withValidText replaces each invalid byte of a result with U+FFFD, as Kyverno's
-// passage through JSON does. It waits for the end of the expression so that
-// binary data can still be hashed, or encoded again.
-func withValidText(evaluate evaluator) evaluator {
-	return chain(evaluate, func(result any) (any, error) { return validText(result), nil })
-}
-
+// validText replaces each invalid byte with U+FFFD, as Kyverno's passage through JSON does.
 func validText(value any) any {
 	switch value := value.(type) {
 	case string:

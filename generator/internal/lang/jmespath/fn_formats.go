@@ -19,8 +19,8 @@ var formatFunctions = map[string]function{
 	"x509_decode":       fn1(aString, decodeX509),
 	"semver_compare":    fn2(aString, aString, inRange),
 	"is_external_url":   fn1(parsedBy(url.Parse), isExternal),
-	"path_canonicalize": ofString(func(text string) string { return path.Join(text) }),
-	"image_normalize":   fn1(parsedBy(ParseImage), func(image map[string]any) (any, error) { return image["reference"], nil }),
+	"path_canonicalize": total1(aString, func(text string) string { return path.Join(text) }),
+	"image_normalize":   fn1(parsedBy(ParseImage), field("reference")),
 }
 
 func parseJSON(text string) (any, error) {

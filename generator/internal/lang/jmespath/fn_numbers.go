@@ -8,27 +8,29 @@ import (
 )
 
 var numberFunctions = map[string]function{
-	"abs":   fn1(aNumber, abs),
+	"abs":   total1(aNumber, abs),
 	"ceil":  rounding(math.Ceil),
 	"floor": rounding(math.Floor),
 	"round": fn2(aNumber, aFloat, round),
 	"avg":   fn1(anArray, average),
 }
 
-func abs(number any) (any, error) {
+func finite(number float64) bool { return !math.IsInf(number, 0) && !math.IsNaN(number) }
+
+func abs(number any) any {
 	if whole, ok := number.(int64); ok && whole != math.MinInt64 {
-		return max(whole, -whole), nil
+		return max(whole, -whole)
 	}
 	float, _ := operand.Float(number)
-	return math.Abs(float), nil
+	return math.Abs(float)
 }
 
 func rounding(toWhole func(float64) float64) function {
-	return fn1(aNumber, func(number any) (any, error) {
+	return total1(aNumber, func(number any) any {
 		if float, ok := number.(float64); ok {
-			return toWhole(float), nil
+			return toWhole(float)
 		}
-		return number, nil
+		return number
 	})
 }
 

@@ -10,12 +10,8 @@ import (
 var aRegex = parsedBy(regexp.Compile)
 
 var patternFunctions = map[string]function{
-	"pattern_match": fn2(aString, aText, func(glob, text string) (bool, error) {
-		return object.Glob(glob, text), nil
-	}),
-	"regex_match": fn2(aRegex, aText, func(re *regexp.Regexp, text string) (bool, error) {
-		return re.MatchString(text), nil
-	}),
+	"pattern_match": total2(aString, aText, object.Glob),
+	"regex_match":   total2(aRegex, aText, (*regexp.Regexp).MatchString),
 	"regex_replace_all": fn3(aRegex, aText, aText, func(re *regexp.Regexp, text, template string) (string, error) {
 		if !safeToReplace(re, text, len(template), strings.Count(template, "$")) {
 			return "", errTooLarge

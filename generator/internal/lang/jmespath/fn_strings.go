@@ -6,15 +6,15 @@ import (
 )
 
 var stringFunctions = map[string]function{
-	"starts_with": standard("starts_with", aString, aString),
-	"ends_with":   standard("ends_with", aString, aString),
-	"compare":     ofTwoStrings(func(a, b string) float64 { return float64(strings.Compare(a, b)) }),
-	"equal_fold":  ofTwoStrings(strings.EqualFold),
-	"to_upper":    ofString(strings.ToUpper),
-	"to_lower":    ofString(strings.ToLower),
-	"trim":        ofTwoStrings(strings.Trim),
-	"trim_prefix": ofTwoStrings(strings.TrimPrefix),
-	"truncate":    fn2(aString, aFloat, truncate),
+	"starts_with": total2(aString, aString, strings.HasPrefix),
+	"ends_with":   total2(aString, aString, strings.HasSuffix),
+	"compare":     total2(aString, aString, func(a, b string) float64 { return float64(strings.Compare(a, b)) }),
+	"equal_fold":  total2(aString, aString, strings.EqualFold),
+	"to_upper":    total1(aString, strings.ToUpper),
+	"to_lower":    total1(aString, strings.ToLower),
+	"trim":        total2(aString, aString, strings.Trim),
+	"trim_prefix": total2(aString, aString, strings.TrimPrefix),
+	"truncate":    total2(aString, aFloat, truncate),
 	"split":       fn2(aString, aString, split),
 	"join":        fn2(aString, anArray, join),
 	"replace_all": fn3(aString, aString, aString, func(text, from, to string) (string, error) {
@@ -25,22 +25,14 @@ var stringFunctions = map[string]function{
 	}},
 }
 
-func ofString(call func(string) string) function {
-	return fn1(aString, func(text string) (string, error) { return call(text), nil })
-}
-
-func ofTwoStrings[R any](call func(a, b string) R) function {
-	return fn2(aString, aString, func(a, b string) (R, error) { return call(a, b), nil })
-}
-
-func truncate(text string, length float64) (string, error) {
+func truncate(text string, length float64) string {
 	for offset := range text {
 		if length < 1 {
-			return text[:offset], nil
+			return text[:offset]
 		}
 		length--
 	}
-	return text, nil
+	return text
 }
 
 // replace replaces the first occurrences of from, or all for a negative limit.

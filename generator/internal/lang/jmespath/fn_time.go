@@ -13,30 +13,25 @@ var (
 )
 
 var timeFunctions = map[string]function{
-	"time_now":     offline(),
-	"time_now_utc": offline(),
-	"time_since":   fn3(aString, aString, aString, timeSince),
-	"time_parse":   fn2(aString, aString, timeParse),
-	"time_utc": fn1(aTime, func(t time.Time) (string, error) {
-		return t.UTC().Format(time.RFC3339), nil
-	}),
-	"time_to_cron": fn1(aTime, func(t time.Time) (string, error) {
-		return fmt.Sprintf("%d %d %d %d %d", t.Minute(), t.Hour(), t.Day(), t.Month(), t.Weekday()), nil
-	}),
-	"time_add": fn2(aTime, aDuration, func(t time.Time, d time.Duration) (string, error) {
-		return t.Add(d).Format(time.RFC3339), nil
-	}),
-	"time_truncate": fn2(aTime, aDuration, func(t time.Time, d time.Duration) (string, error) {
-		return t.Truncate(d).Format(time.RFC3339), nil
-	}),
-	"time_diff": fn2(aTime, aTime, func(start, end time.Time) (string, error) {
-		return end.Sub(start).String(), nil
-	}),
-	"time_before": fn2(aTime, aTime, func(t, u time.Time) (bool, error) { return t.Before(u), nil }),
-	"time_after":  fn2(aTime, aTime, func(t, u time.Time) (bool, error) { return t.After(u), nil }),
+	"time_now":      offline(),
+	"time_now_utc":  offline(),
+	"time_since":    fn3(aString, aString, aString, timeSince),
+	"time_parse":    fn2(aString, aString, timeParse),
+	"time_utc":      total1(aTime, func(t time.Time) string { return t.UTC().Format(time.RFC3339) }),
+	"time_to_cron":  total1(aTime, Cron),
+	"time_add":      total2(aTime, aDuration, func(t time.Time, d time.Duration) string { return t.Add(d).Format(time.RFC3339) }),
+	"time_truncate": total2(aTime, aDuration, func(t time.Time, d time.Duration) string { return t.Truncate(d).Format(time.RFC3339) }),
+	"time_diff":     total2(aTime, aTime, func(start, end time.Time) string { return end.Sub(start).String() }),
+	"time_before":   total2(aTime, aTime, time.Time.Before),
+	"time_after":    total2(aTime, aTime, time.Time.After),
 	"time_between": fn3(aTime, aTime, aTime, func(t, start, end time.Time) (bool, error) {
 		return t.After(start) && t.Before(end), nil
 	}),
+}
+
+// Cron writes a time as a schedule.
+func Cron(t time.Time) string {
+	return fmt.Sprintf("%d %d %d %d %d", t.Minute(), t.Hour(), t.Day(), t.Month(), t.Weekday())
 }
 
 // parseTime is time.Parse on a machine in UTC. time.Parse itself takes zone

@@ -2,10 +2,8 @@ package jmespath
 
 import (
 	"errors"
-	"math"
 	"strconv"
 	"strings"
-	"time"
 
 	yaml11 "go.yaml.in/yaml/v2"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -13,6 +11,12 @@ import (
 
 // One error serves every case, since a map's order decides which is met first.
 var errNotJSON = errors.New("the YAML has no JSON form: it holds .inf, .nan, a null key, or two keys with the same text")
+
+// ParseYAML is the function parse_yaml. An error is a *LimitError, or may quote the text.
+func ParseYAML(text string) (any, error) {
+	value, err := functions["parse_yaml"].run([]any{text})
+	return validText(value), err
+}
 
 // parseYAML reads the first document of text as Kubernetes does, by YAML 1.1.
 func parseYAML(text string) (any, error) {
@@ -63,11 +67,9 @@ func jsonValue(decoded any) (any, error) {
 	case uint64:
 		return float64(decoded), nil
 	case float64:
-		if math.IsInf(decoded, 0) || math.IsNaN(decoded) {
+		if !finite(decoded) {
 			return nil, errNotJSON
 		}
-	case time.Time:
-		return decoded.Format(time.RFC3339Nano), nil
 	case []any:
 		for i, item := range decoded {
 			var err error

@@ -65,8 +65,7 @@ func (m *meter) walk(value any, depth int) {
 
 // withinLimits returns value, unless it is too large or too deep.
 func withinLimits(value any) (any, error) {
-	var size meter
-	if err := size.add(value); err != nil {
+	if err := new(meter).add(value); err != nil {
 		return nil, err
 	}
 	return value, nil

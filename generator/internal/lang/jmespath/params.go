@@ -114,6 +114,15 @@ func fn3[A, B, C, R any](a, b, c param, call func(A, B, C) (R, error)) function 
 	}}
 }
 
+// total1 and total2 are fn1 and fn2 for code that cannot fail.
+func total1[A, R any](a param, call func(A) R) function {
+	return fn1(a, func(x A) (R, error) { return call(x), nil })
+}
+
+func total2[A, B, R any](a, b param, call func(A, B) R) function {
+	return fn2(a, b, func(x A, y B) (R, error) { return call(x, y), nil })
+}
+
 // as is a type assertion that lets null through as an "any".
 func as[T any](value any) T {
 	typed, _ := value.(T)

@@ -66,21 +66,7 @@ func builds(n node) bool {
 		n.NodeType == gojmespath.ASTMultiSelectList || n.NodeType == gojmespath.ASTMultiSelectHash
 }
 
-func flatten(current any) (any, error) {
-	list, ok := current.([]any)
-	if !ok {
-		return nil, nil
-	}
-	flat := make([]any, 0, len(list))
-	for _, item := range list {
-		if inner, ok := item.([]any); ok {
-			flat = append(flat, inner...)
-		} else {
-			flat = append(flat, item)
-		}
-	}
-	return flat, nil
-}
+var flatten = interpreted(node{NodeType: gojmespath.ASTFlatten, Children: []node{{NodeType: gojmespath.ASTIdentity}}})
 
 // mapValues lists a map's values in the order of their keys.
 func mapValues(current any) (any, error) {
@@ -98,7 +84,7 @@ func compileSlice(n node) (evaluator, error) {
 		// A larger step selects the same items, but overflows the library's index.
 		*step = min(*step, math.MaxInt32)
 	}
-	return func(current any) (any, error) { return gojmespath.NewInterpreter().Execute(n, current) }, nil
+	return interpreted(n), nil
 }
 
 func selectList(parts []evaluator) evaluator {
