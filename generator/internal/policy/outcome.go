@@ -36,6 +36,11 @@ type Outcome struct {
 	Diagnostics diag.List
 }
 
+// Failure returns the outcome of a rule that met an error.
+func Failure(err *diag.Diagnostic) Outcome {
+	return Outcome{Status: Failed, Diagnostics: diag.List{err}}
+}
+
 // Target is an object as a rule spelt it. The caller gives it its final form:
 // plain numbers, strings in labels, a checked identity, no server-set fields.
 // A copy is a resource's Value with another name and namespace: its uid stays,
@@ -56,8 +61,14 @@ type Reason struct {
 // Field marks an argument of a Reason as a path in the policy.
 type Field string
 
+// Indexed returns the path of an item of the list at a field.
+func Indexed(field string, i int) string { return fmt.Sprintf("%s[%d]", field, i) }
+
 // Because returns a reason. Its arguments must hold no Secret's value.
 func Because(format string, args ...any) Reason { return Reason{format, args} }
+
+// Verbatim escapes a text for the format of a Reason, where it is part of the criterion.
+func Verbatim(text string) string { return strings.ReplaceAll(text, "%", "%%") }
 
 // Excluded returns the reason for a trigger that a field of a policy excludes.
 func Excluded(policy *object.Object, field string) Reason {

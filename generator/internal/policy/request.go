@@ -48,14 +48,14 @@ func (r *Request) SecretsRead() []*cluster.Resource { return r.secrets }
 
 // NamespaceLabels returns the labels that a namespaceSelector at a field of a
 // policy tests. A Namespace that is not in the input has only its name label,
-// and a warning comes with that.
-func (r *Request) NamespaceLabels(namespace string, policy *object.Object, field string) (labels.Set, *diag.Diagnostic) {
+// and adds to the warnings.
+func (r *Request) NamespaceLabels(namespace string, policy *object.Object, field string, warnings *diag.List) labels.Set {
 	if found := r.Cluster.All(object.Namespace, "", namespace); len(found) > 0 {
-		return found[0].Labels(), nil
+		return found[0].Labels()
 	}
-	return labels.Set{cluster.NameLabel: namespace}, policy.Place(field).
-		Warnf(diag.NamespaceLabels, "Namespace %q is not in the input, so the selector sees only its name label", namespace).
+	warnings.Add(policy.Place(field).Warnf(diag.NamespaceLabels, "Namespace %q is not in the input, so the selector sees only its name label", namespace)).
 		Curef("add the Namespace, or list it in assumeNamespaces")
+	return labels.Set{cluster.NameLabel: namespace}
 }
 
 // Taint says whether a value computed so far could hold a Secret's.

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -29,9 +28,9 @@ var selectorOperators = map[string]selection.Operator{
 	"In": selection.In, "NotIn": selection.NotIn, "Exists": selection.Exists, "DoesNotExist": selection.DoesNotExist,
 }
 
-// Exact returns the selector as Kubernetes reads it, without globs. The fields
-// of the errors start below the selector.
-func (s Selector) Exact() (labels.Selector, diag.List) {
+// Exact returns the selector as Kubernetes reads it, without globs. prefix goes
+// before the fields of the errors, which start below the selector.
+func (s Selector) Exact(prefix string) (labels.Selector, diag.List) {
 	var errs diag.List
 	selector := labels.NewSelector()
 	add := func(field, key string, operator selection.Operator, values ...string) {
@@ -51,10 +50,10 @@ func (s Selector) Exact() (labels.Selector, diag.List) {
 		selector = selector.Add(*requirement)
 	}
 	for _, key := range object.SortedKeys(s.MatchLabels) {
-		add("matchLabels."+key, key, selection.Equals, s.MatchLabels[key])
+		add(prefix+"matchLabels."+key, key, selection.Equals, s.MatchLabels[key])
 	}
 	for i, expression := range s.MatchExpressions {
-		field := fmt.Sprintf("matchExpressions[%d]", i)
+		field := Indexed(prefix+"matchExpressions", i)
 		if operator, known := selectorOperators[expression.Operator]; known {
 			add(field, expression.Key, operator, expression.Values...)
 			continue

@@ -12,7 +12,7 @@ func TestASelectorComparesFluxVariablesAsText(t *testing.T) {
 	selector, errs := Selector{
 		MatchLabels:      map[string]string{"cluster": "eu-${CLUSTER}"},
 		MatchExpressions: []Requirement{{Key: "tier", Operator: "NotIn", Values: []string{"tin", "${TIER:=lead}"}}},
-	}.Exact()
+	}.Exact("")
 	require.Empty(t, errs)
 	assert.True(t, selector.Matches(labels.Set{"cluster": "eu-${CLUSTER}"}))
 	assert.False(t, selector.Matches(labels.Set{"cluster": "x"}))
@@ -23,7 +23,7 @@ func TestEveryErrorOfASelectorIsReported(t *testing.T) {
 	_, errs := Selector{
 		MatchLabels:      map[string]string{"b": "*", "a a": "${A}", "c": "fine"},
 		MatchExpressions: []Requirement{{Key: "d", Operator: "Exist"}, {Key: "e", Operator: "Exists", Values: []string{"${E}"}}},
-	}.Exact()
+	}.Exact("")
 	var fields []string
 	for _, d := range errs {
 		fields = append(fields, d.Place.Field)

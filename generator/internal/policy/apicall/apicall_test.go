@@ -46,7 +46,7 @@ func newCluster(t testing.TB) *cluster.Cluster {
 // summary spells an answer: a name, names in brackets, or the kind of error.
 func summary(value any, err error) string {
 	switch {
-	case errors.As(err, new(*NotFoundError)):
+	case errors.Is(err, ErrNotFound):
 		return "not found"
 	case errors.As(err, new(*OfflineError)):
 		return "offline"
@@ -95,7 +95,7 @@ var answers = map[string]string{
 func TestGet(t *testing.T) {
 	c := newCluster(t)
 	for path, want := range answers {
-		assert.Equal(t, want, summary(Get(&policy.Request{Cluster: c}, path)), path)
+		assert.Equal(t, want, summary(fetch(&policy.Request{Cluster: c}, object.With(nil, path, "apiCall", "urlPath"), nil)), path)
 	}
 }
 

@@ -1,6 +1,8 @@
 package apicall
 
 import (
+	"cmp"
+	"errors"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -10,11 +12,9 @@ import (
 	"github.com/pregen-dev/pregen/generator/internal/policy"
 )
 
-// NotFoundError is the API server's 404. Its text has no cure: callers add
+// ErrNotFound is the API server's 404. Its text has no cure: callers add
 // that of Diagnostic.NeedsSource.
-type NotFoundError struct{}
-
-func (*NotFoundError) Error() string { return "the input holds no such object" }
+var ErrNotFound = errors.New("the input holds no such object")
 
 // OfflineError reports a request that no list of objects can answer. Its text
 // has no cure: callers add that of Diagnostic.NeedsCluster.
@@ -25,17 +25,8 @@ type OfflineError struct {
 
 func (e *OfflineError) Error() string { return "only a cluster can answer " + e.What }
 
-// Get answers a GET of a raw API path, with numbers as in Resource.Floats.
-// Callers must not change the result.
-func Get(r *policy.Request, urlPath string) (any, error) {
-	path, err := Parse(urlPath)
-	if err != nil {
-		return nil, err
-	}
-	return path.Get(r)
-}
-
-// Get answers a GET of the path.
+// Get answers a GET of the path, with numbers as in Resource.Floats. Callers
+// must not change the result.
 func (p Path) Get(r *policy.Request) (any, error) {
 	kind, known := r.Cluster.KindFor(p.Group, p.Plural)
 	scope := r.Cluster.Scope(kind)
@@ -44,7 +35,7 @@ func (p Path) Get(r *policy.Request) (any, error) {
 	case !known && (p.Name != "" || p.Group == ""),
 		scope == cluster.ClusterScoped && p.Namespace != "",
 		scope == cluster.Namespaced && p.Namespace == "" && p.Name != "":
-		return nil, &NotFoundError{}
+		return nil, ErrNotFound
 	case p.Name == "":
 		return map[string]any{
 			"apiVersion": schema.GroupVersion{Group: p.Group, Version: p.Version}.String(),
@@ -54,11 +45,8 @@ func (p Path) Get(r *policy.Request) (any, error) {
 		}, nil
 	}
 	found, err := r.Get(kind, p.Namespace, p.Name)
-	if err != nil {
-		return nil, err
-	}
 	if found == nil {
-		return nil, &NotFoundError{}
+		return nil, cmp.Or(err, ErrNotFound)
 	}
 	return found.Floats(), nil
 }

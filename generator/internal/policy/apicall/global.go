@@ -56,7 +56,11 @@ func fetch(r *policy.Request, spec map[string]any, view View) (any, error) {
 	case method != "" && !strings.EqualFold(method, "GET"):
 		return nil, &OfflineError{"a POST"}
 	}
-	return Get(r, object.String(call, "urlPath"))
+	path, err := Parse(object.String(call, "urlPath"))
+	if err != nil {
+		return nil, err
+	}
+	return path.Get(r)
 }
 
 func project(value any, projections []any, name string) (any, error) {

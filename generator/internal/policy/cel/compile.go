@@ -3,7 +3,6 @@
 package cel
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -104,15 +103,13 @@ func (c compiler) place(field string) celexpr.Place {
 	return celexpr.Place{Owner: c.owner, Field: field}
 }
 
-func indexed(field string, i int) string { return fmt.Sprintf("%s[%d]", field, i) }
-
 func (c compiler) conditions(written []matchconditions.NamedExpression) *matchconditions.Conditions {
 	return matchconditions.CompileIn(c.Scope, c.owner, written, "spec.matchConditions")
 }
 
 func (c compiler) variables(written []matchconditions.NamedExpression) {
 	for i, variable := range written {
-		field := indexed("spec.variables", i)
+		field := policy.Indexed("spec.variables", i)
 		value := c.Compile(variable.Expression, c.place(field+".expression"))
 		if variable.Name == "" {
 			c.required(field+".name", "the variable has no name", "give it one")
@@ -128,7 +125,7 @@ func (c compiler) entries(written []generateSpec) []entry {
 	}
 	entries := make([]entry, len(written))
 	for i, spec := range written {
-		switch field := indexed("spec.generate", i); {
+		switch field := policy.Indexed("spec.generate", i); {
 		case spec.Template != nil && spec.Expression != "":
 			c.errorf(field, "the entry has both an expression and a template").Curef("give each an entry of its own")
 		case spec.Template != nil:

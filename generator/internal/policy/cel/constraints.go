@@ -39,10 +39,10 @@ func (c compiler) matcher(spec constraintsSpec, namespace string) *matcher {
 		c.required(includeField, "the policy matches nothing", "add a resource rule")
 	}
 	for i, r := range spec.ResourceRules {
-		c.checkRule(r, indexed(includeField, i), true)
+		c.checkRule(r, policy.Indexed(includeField, i), true)
 	}
 	for i, r := range spec.ExcludeResourceRules {
-		c.checkRule(r, indexed(excludeField, i), false)
+		c.checkRule(r, policy.Indexed(excludeField, i), false)
 	}
 	return &matcher{
 		owner: c.owner, namespace: namespace, include: spec.ResourceRules, exclude: spec.ExcludeResourceRules,
@@ -66,7 +66,7 @@ func (c compiler) checkRule(r resourceRule, field string, complete bool) {
 			c.required(field+"."+list.key, "the rule lists no "+list.key+", so it matches nothing", "write, for example, "+list.example)
 		}
 		for i, item := range list.items {
-			switch at := indexed(field+"."+list.key, i); {
+			switch at := policy.Indexed(field+"."+list.key, i); {
 			case list.key == "operations":
 				c.oneOf(at, item, create, "UPDATE", "DELETE", "CONNECT", wildcard)
 			case slices.ContainsFunc(strings.Split(item, "/"), func(part string) bool { return part != wildcard && object.IsGlob(part) }):
@@ -82,10 +82,8 @@ func (c compiler) checkRule(r resourceRule, field string, complete bool) {
 }
 
 func (c compiler) selector(spec policy.Selector, field string) labels.Selector {
-	selector, errs := spec.Exact()
-	for _, err := range errs {
-		c.Diagnostics.Add(err.At(c.owner.Place(field + "." + err.Place.Field)))
-	}
+	selector, errs := spec.Exact(field + ".")
+	c.Diagnostics = append(c.Diagnostics, c.owner.Locate(errs)...)
 	if selector.Empty() {
 		return nil
 	}

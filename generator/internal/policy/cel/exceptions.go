@@ -61,7 +61,7 @@ func (x exception) applies(e *evaluation) (outcome policy.Outcome, applies bool)
 	if outcome, applies = x.conditions.HoldIn(e.Evaluation); !applies || x.ExpiresAt == "" {
 		return outcome, applies
 	}
-	return failed(x.owner.Place("spec.expiresAt").
+	return policy.Failure(x.owner.Place("spec.expiresAt").
 		Errorf("whether the exception still applies depends on the clock, which a render does not have").
 		Curef("remove expiresAt, or " + diag.SkipCure).WithTopic(diag.ClusterOnly)), false
 }
@@ -83,7 +83,7 @@ func except(exceptions []exception, e *evaluation) (outcome policy.Outcome, stop
 			// One that applies decides, whatever is unknown about the others.
 			outcome = policy.Outcome{Status: policy.Declined}
 			if e.request.Explain {
-				outcome.Reasons = []policy.Reason{policy.Because(matchconditions.Verbatim(x.owner.Describe()) + " exempts the trigger")}
+				outcome.Reasons = []policy.Reason{policy.Because(policy.Verbatim(x.owner.Describe()) + " exempts the trigger")}
 			}
 			return outcome, true
 		}

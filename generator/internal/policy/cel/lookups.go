@@ -93,8 +93,8 @@ func (e *evaluation) GlobalContext(name, projection string) (any, error) {
 	if offline, is := errors.AsType[*jmespath.OfflineError](err); is {
 		e.Abort(diag.Errorf("%s: %v", entry, offline).NeedsCluster())
 	}
-	switch _, notFound := errors.AsType[*apicall.NotFoundError](err); {
-	case notFound:
+	switch {
+	case errors.Is(err, apicall.ErrNotFound):
 		return nil, notInInput("the object that " + entry + " fetches")
 	case err != nil:
 		return nil, e.FromJMESPath(err)

@@ -8,62 +8,54 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
-	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
-	"github.com/pregen-dev/pregen/generator/internal/policy/matchconditions"
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
 
 // matches reports whether the constraints select the trigger. If not, the
 // outcome is the rule's. It may have a warning either way.
 func (m *matcher) matches(request *policy.Request) (outcome policy.Outcome, matches bool) {
 	trigger, namespace := request.Trigger, request.Trigger.RequestNamespace()
-	unmatched := func(why func() policy.Reason) (policy.Outcome, bool) {
-		if request.Explain {
-			outcome.Reasons = []policy.Reason{why()}
-		}
-		outcome.Status = policy.Unmatched
-		return outcome, false
-	}
 	passes := func(r resourceRule) bool { return r.firstMismatch(request) == allCriteria }
-	if m.namespace != "" && namespace != m.namespace {
-		return unmatched(func() policy.Reason { return policy.Because("the policy sees only its own namespace, %q", m.namespace) })
-	}
-	if !slices.ContainsFunc(m.include, passes) {
-		return unmatched(func() policy.Reason { return m.nearestMismatch(request) })
-	}
-	if i := slices.IndexFunc(m.exclude, passes); i >= 0 {
-		return unmatched(func() policy.Reason { return policy.Excluded(m.owner, indexed(excludeField, i)) })
-	}
-	if m.objects != nil && !m.objects.Matches(trigger.Labels()) {
-		return unmatched(func() policy.Reason {
+	// why stays nil for a match. It is a function, as few requests ask for the reason.
+	var why func() policy.Reason
+	switch {
+	case m.namespace != "" && namespace != m.namespace:
+		why = func() policy.Reason { return policy.Because("the policy sees only its own namespace, %q", m.namespace) }
+	case !slices.ContainsFunc(m.include, passes):
+		why = func() policy.Reason { return m.nearestMismatch(request) }
+	case slices.ContainsFunc(m.exclude, passes):
+		why = func() policy.Reason {
+			return policy.Excluded(m.owner, policy.Indexed(excludeField, slices.IndexFunc(m.exclude, passes)))
+		}
+	case m.objects != nil && !m.objects.Matches(trigger.Labels()):
+		why = func() policy.Reason {
 			return selectorMismatch(objectSelectorField, m.objects, "the trigger", trigger.Labels())
-		})
-	}
+		}
 	// Cluster-scoped objects other than Namespaces always pass.
-	if m.namespaces == nil || namespace == "" {
-		return outcome, true
-	}
-	set := trigger.Labels()
-	if trigger.ID.Kind != object.Namespace {
-		var warning *diag.Diagnostic
-		if set, warning = request.NamespaceLabels(namespace, m.owner, namespaceSelectorField); warning != nil {
-			outcome.Diagnostics.Add(warning)
+	case m.namespaces != nil && namespace != "":
+		set := trigger.Labels()
+		if trigger.ID.Kind != object.Namespace {
+			set = request.NamespaceLabels(namespace, m.owner, namespaceSelectorField, &outcome.Diagnostics)
+		}
+		if !m.namespaces.Matches(set) {
+			why = func() policy.Reason {
+				return selectorMismatch(namespaceSelectorField, m.namespaces, fmt.Sprintf("Namespace %q", namespace), set)
+			}
 		}
 	}
-	if !m.namespaces.Matches(set) {
-		return unmatched(func() policy.Reason {
-			return selectorMismatch(namespaceSelectorField, m.namespaces, fmt.Sprintf("Namespace %q", namespace), set)
-		})
+	if why != nil && request.Explain {
+		outcome.Reasons = []policy.Reason{why()}
 	}
-	return outcome, true
+	return outcome, why == nil
 }
 
 func selectorMismatch(field policy.Field, selector labels.Selector, subject string, set labels.Set) policy.Reason {
 	requirements, _ := selector.Requirements()
 	unmet := requirements[slices.IndexFunc(requirements, func(r labels.Requirement) bool { return !r.Matches(set) })]
-	wants := "%s wants " + matchconditions.Verbatim(unmet.String())
+	wants := "%s wants " + policy.Verbatim(unmet.String())
 	if value, found := set[unmet.Key()]; found {
 		return policy.Because(wants+", and %s has %s=%s", field, subject, unmet.Key(), redact.Untainted.Quote(value))
 	}
@@ -106,12 +98,8 @@ func (r resourceRule) firstMismatch(request *policy.Request) criterion {
 
 // nearestMismatch explains the resource rule that came closest to matching.
 func (m *matcher) nearestMismatch(request *policy.Request) policy.Reason {
-	nearest := 0
-	for i, r := range m.include {
-		if r.firstMismatch(request) > m.include[nearest].firstMismatch(request) {
-			nearest = i
-		}
-	}
+	mismatches := lists.Map(m.include, func(r resourceRule) criterion { return r.firstMismatch(request) })
+	nearest := slices.Index(mismatches, slices.Max(mismatches))
 	r, trigger := m.include[nearest], request.Trigger
 	_, version := object.SplitAPIVersion(trigger.APIVersion)
 	mismatch := [allCriteria]struct {
@@ -125,8 +113,8 @@ func (m *matcher) nearestMismatch(request *policy.Request) policy.Reason {
 		byVersion:   {"apiVersions", r.APIVersions, version},
 		byScope:     {"scope", r.Scope, scopeOf(trigger)},
 		byName:      {"resourceNames", r.ResourceNames, trigger.ID.Name},
-	}[r.firstMismatch(request)]
-	field := policy.Field(indexed(includeField, nearest) + "." + mismatch.key)
+	}[mismatches[nearest]]
+	field := policy.Field(policy.Indexed(includeField, nearest) + "." + mismatch.key)
 	return policy.Because("%s is %s, and the trigger has %q", field, redact.Untainted.Quote(mismatch.wanted), mismatch.has)
 }
 

@@ -50,12 +50,8 @@ func (r *rule) run(e *evaluation) policy.Outcome {
 	}
 	for _, generate := range r.entries {
 		if err := generate(e); err != nil {
-			return failed(err)
+			return policy.Failure(err)
 		}
 	}
 	return policy.Outcome{Status: policy.Applied, Targets: e.targets}
-}
-
-func failed(err *diag.Diagnostic) policy.Outcome {
-	return policy.Outcome{Status: policy.Failed, Diagnostics: diag.List{err}}
 }

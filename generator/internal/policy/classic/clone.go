@@ -3,7 +3,6 @@ package classic
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -60,7 +59,7 @@ type cloneList struct {
 func (b block) cloneList() *cloneList {
 	l := &cloneList{field: b.field + ".cloneList", namespace: b.at("cloneList", "namespace")}
 	for i, kind := range object.List(b.fields, "cloneList", "kinds") {
-		field := l.field + ".kinds[" + strconv.Itoa(i) + "]"
+		field := policy.Indexed(l.field+".kinds", i)
 		l.kinds = append(l.kinds, template.Compile(kind, field, b.compiler))
 		if text := object.Text(kind); !strings.Contains(text, "{{") {
 			if _, err := parseListedKind(text, b.known, field); err != nil {
@@ -75,7 +74,7 @@ func (b block) cloneList() *cloneList {
 		if !constant {
 			l.computedSelector = selector
 		} else if l.selector, err = exactSelector(value); err != nil {
-			withCureOf(err, b.errorOnce(selector.Field(), "is no valid label selector: %v", err.Cause))
+			withCureOf(err, b.errorOnce(selector.Field, "is no valid label selector: %v", err.Cause))
 		}
 	}
 	return l
@@ -84,7 +83,7 @@ func (b block) cloneList() *cloneList {
 func exactSelector(value any) (labels.Selector, *diag.Diagnostic) {
 	var spec policy.Selector
 	errs := decode.Strict(value, &spec, "")
-	selector, invalid := spec.Exact()
+	selector, invalid := spec.Exact("")
 	if errs = append(errs, invalid...); len(errs) > 0 {
 		return nil, errs[0].Prefixf("%s ", errs[0].Place.Field)
 	}
@@ -117,7 +116,7 @@ func (ev *evaluation) listedKind(p *pattern) (object.Kind, error) {
 	if err != nil {
 		return object.Kind{}, err
 	}
-	kind, invalid := parseListedKind(text.value, nil, p.Field())
+	kind, invalid := parseListedKind(text.value, nil, p.Field)
 	if invalid != nil {
 		return kind, invalid
 	}
@@ -128,7 +127,7 @@ func (ev *evaluation) listedKind(p *pattern) (object.Kind, error) {
 			kind = present[i]
 		}
 	}
-	return kind, ev.confineKind(kind, p.Field())
+	return kind, ev.confineKind(kind, p.Field)
 }
 
 func (ev *evaluation) copyList(l *cloneList, into string, targets []policy.Target) ([]policy.Target, error) {
@@ -174,7 +173,7 @@ func (ev *evaluation) selector(l *cloneList) (labels.Selector, error) {
 	selector, invalid := exactSelector(got.value)
 	if invalid != nil {
 		inner := ev.redacted(invalid)
-		return nil, withCureOf(inner, errorf(l.computedSelector.Field(), "comes out as no valid label selector: %s", inner.Cause).Curef("check its variables"))
+		return nil, withCureOf(inner, errorf(l.computedSelector.Field, "comes out as no valid label selector: %s", inner.Cause).Curef("check its variables"))
 	}
 	return selector, nil
 }

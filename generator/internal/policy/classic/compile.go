@@ -10,7 +10,6 @@ package classic
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
 	"github.com/pregen-dev/pregen/generator/internal/diag"
@@ -61,7 +60,7 @@ func compilePolicy(resource *cluster.Resource, exceptions exceptionIndex, known 
 	skipped := owner.SkippedRules()
 	var names []string
 	for i, value := range object.List(owner.Value, "spec", "rules") {
-		name, field := object.Text(object.Get(value, "name")), "spec.rules["+strconv.Itoa(i)+"]"
+		name, field := object.Text(object.Get(value, "name")), policy.Indexed("spec.rules", i)
 		names = append(names, name)
 		switch fields := object.Map(value); {
 		case isGenerateRule(fields):

@@ -3,7 +3,6 @@ package classic
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pregen-dev/pregen/generator/internal/diag"
@@ -27,7 +26,7 @@ func compileRule(p *compiledPolicy, value any, info policy.Info, known []object.
 
 	r.info.Chains = spec.SkipBackgroundRequests != nil && !*spec.SkipBackgroundRequests
 	r.info.Synchronize, r.info.Orphans = spec.Generate.Synchronize, spec.Generate.Orphan
-	r.info.WaitsFor, r.info.Filters = r.match.WaitsFor(), r.match.TriggerFilters()
+	r.info.WaitsFor, r.info.Filters = r.match.WaitsFor, r.match.TriggerFilters()
 	if p.namespace != "" {
 		for i := range r.info.Filters {
 			r.info.Filters[i].Namespaces = []string{p.namespace}
@@ -45,7 +44,7 @@ func compileRule(p *compiledPolicy, value any, info policy.Info, known []object.
 
 func (c *compiler) match(spec match.Spec, use match.Use, field string) *match.Block {
 	block, diagnostics := match.Compile(spec, use, c.owner, field, c.known)
-	decoded := slices.Clone(c.diagnostics)
+	decoded := c.diagnostics
 	for _, d := range diagnostics {
 		// A misspelt key leaves its filter without kinds; one message will do.
 		if !d.Fails() || !overlaps(decoded, strings.TrimSuffix(d.Place.Field, ".resources")) {
@@ -65,7 +64,7 @@ func (c *compiler) generate(r *rule, spec generateSpec, fields map[string]any, f
 		c.declare(each.Context)
 	}
 	for i, entry := range object.List(fields, "foreach") {
-		r.loops = append(r.loops, c.loop(spec.Foreach[i], object.Map(entry), field+".foreach["+strconv.Itoa(i)+"]"))
+		r.loops = append(r.loops, c.loop(spec.Foreach[i], object.Map(entry), policy.Indexed(field+".foreach", i)))
 	}
 }
 

@@ -3,7 +3,6 @@ package classic
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
@@ -42,7 +41,7 @@ func (c *compiler) tests(specs []conditionSpec, field string) []test {
 	}
 	tests := make([]test, len(specs))
 	for i, spec := range specs {
-		tests[i] = c.test(spec, field+"["+strconv.Itoa(i)+"]")
+		tests[i] = c.test(spec, policy.Indexed(field, i))
 	}
 	return tests
 }

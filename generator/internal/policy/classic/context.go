@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/policy"
 )
 
 // entry is a compiled entry of a context.
@@ -89,7 +89,7 @@ func (c *compiler) context(specs []entrySpec, field string) []entry {
 	c.declare(specs)
 	entries := make([]entry, len(specs))
 	for i, spec := range specs {
-		entries[i] = c.entry(spec, field+"["+strconv.Itoa(i)+"]")
+		entries[i] = c.entry(spec, policy.Indexed(field, i))
 	}
 	return entries
 }

@@ -81,8 +81,8 @@ func (ev *evaluation) libraryError(field, subject string, err error) error {
 	if offline, is := errors.AsType[*apicall.OfflineError](err); is {
 		return fatalError{errorf(field, "%s: %v", subject, offline).NeedsCluster()}
 	}
-	if missing, is := errors.AsType[*apicall.NotFoundError](err); is {
-		return errorf(field, "%s: %v", subject, missing).NeedsSource()
+	if errors.Is(err, apicall.ErrNotFound) {
+		return errorf(field, "%s: %v", subject, apicall.ErrNotFound).NeedsSource()
 	}
 	if offline, is := errors.AsType[*jmespath.OfflineError](err); is {
 		return fatalError{errorf(field, "%v", offline).NeedsCluster()}

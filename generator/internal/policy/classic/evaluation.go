@@ -53,7 +53,7 @@ func (ev *evaluation) expand(p *pattern) (result[any], error) {
 		if err != nil {
 			return nil, err
 		}
-		return value, ev.spend(size, p.Field())
+		return value, ev.spend(size, p.Field)
 	})
 }
 
@@ -69,7 +69,7 @@ func (ev *evaluation) expandString(p *pattern) (result[string], error) {
 	got, err := ev.expand(p)
 	switch got.value.(type) {
 	case []any, map[string]any:
-		return result[string]{}, errorf(p.Field(), "comes out as %s, where one string is needed", decode.Describe(got.value)).
+		return result[string]{}, errorf(p.Field, "comes out as %s, where one string is needed", decode.Describe(got.value)).
 			Curef("pick one item, or use foreach for an object per item")
 	}
 	return result[string]{object.Text(got.value), got.taint}, err
@@ -79,7 +79,7 @@ func (ev *evaluation) expandString(p *pattern) (result[string], error) {
 func (ev *evaluation) expandName(p *pattern) (result[string], error) {
 	got, err := ev.expandString(p)
 	if err == nil && got.value == "" && p != nil {
-		err = errorf(p.Field(), "comes out empty").Curef("give the variable a default, or rule the trigger out with a precondition")
+		err = errorf(p.Field, "comes out empty").Curef("give the variable a default, or rule the trigger out with a precondition")
 	}
 	return got, err
 }
@@ -153,7 +153,7 @@ func (ev *evaluation) queryOf(s *jmesPath) (*query, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ev.parse(expression.value, s.text.Field())
+	return ev.parse(expression.value, s.text.Field)
 }
 
 // applyJMESPath runs a jmesPath, if there is one, on a value.

@@ -105,14 +105,14 @@ func (c *compiler) apiCall(spec *apiCallSpec, field string) loader {
 	outline := simplePlaceholder.ReplaceAllLiteralString(spec.URLPath, "_")
 	_, err := apicall.Parse(outline)
 	if offline, ok := errors.AsType[*apicall.OfflineError](err); ok && (outline == spec.URLPath || strings.Count(outline, "/") > 4) {
-		c.needsCluster("asks for "+offline.What, urlPath.Field())
+		c.needsCluster("asks for "+offline.What, urlPath.Field)
 	}
 	return func(ev *evaluation) (any, error) {
 		url, err := ev.expandName(urlPath)
 		if err != nil {
 			return nil, err
 		}
-		response, err := ev.call(url, urlPath.Field())
+		response, err := ev.call(url, urlPath.Field)
 		switch {
 		case err == nil:
 			return ev.applyJMESPath(response, path)
@@ -170,9 +170,9 @@ func (c *compiler) globalReference(spec *globalSpec, field string) loader {
 		ev.trackLookups(secrets)
 		switch {
 		case err != nil:
-			return nil, ev.libraryError(namePattern.Field(), name.taint.Quote(name.value), err)
+			return nil, ev.libraryError(namePattern.Field, name.taint.Quote(name.value), err)
 		case !found:
-			return nil, errorf(namePattern.Field(), "the GlobalContextEntry %s is not in the input", name.taint.Quote(name.value)).NeedsSource()
+			return nil, errorf(namePattern.Field, "the GlobalContextEntry %s is not in the input", name.taint.Quote(name.value)).NeedsSource()
 		}
 		return ev.applyJMESPath(value, path)
 	}

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
@@ -80,7 +79,7 @@ var anchor = regexp.MustCompile(`^[+<=X^]?\(.+\)$`)
 
 func (c *compiler) rejectAnchors(value any, field string) {
 	for i, item := range object.List(value) {
-		c.rejectAnchors(item, field+"["+strconv.Itoa(i)+"]")
+		c.rejectAnchors(item, policy.Indexed(field, i))
 	}
 	for _, key := range object.SortedKeys(object.Map(value)) {
 		if strings.HasSuffix(key, ")") && anchor.MatchString(key) {
@@ -146,10 +145,10 @@ func (ev *evaluation) body(data *pattern) (map[string]any, error) {
 	}
 	body := object.Map(got.value)
 	if body == nil && got.value != nil {
-		return nil, errorf(data.Field(), "comes out as %s", decode.Describe(got.value)).Curef("make it a map of the object's fields")
+		return nil, errorf(data.Field, "comes out as %s", decode.Describe(got.value)).Curef("make it a map of the object's fields")
 	}
 	if metadata := body["metadata"]; metadata != nil && object.Map(metadata) == nil {
-		return nil, errorf(data.Field()+".metadata", "comes out as %s", decode.Describe(metadata)).Curef("make it a map")
+		return nil, errorf(data.Field+".metadata", "comes out as %s", decode.Describe(metadata)).Curef("make it a map")
 	}
 	return body, nil
 }

@@ -3,7 +3,6 @@
 package matchconditions
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/pregen-dev/pregen/generator/internal/diag"
@@ -49,7 +48,7 @@ func Compile(owner *object.Object, value any, field string) (*Conditions, diag.L
 func CompileIn(scope *celexpr.Scope, owner *object.Object, written []NamedExpression, field string) *Conditions {
 	c := &Conditions{scope: scope}
 	for i, spec := range written {
-		field := fmt.Sprintf("%s[%d]", field, i)
+		field := policy.Indexed(field, i)
 		compiled := scope.Compile(spec.Expression, celexpr.Place{Owner: owner, Field: field + ".expression"})
 		if result := compiled.Type(); result != "" && result != "bool" && result != "dyn" {
 			scope.Diagnostics.Add(owner.Place(compiled.Field).Errorf("the condition has type %s", result).Curef("make it give true or false"))
@@ -87,7 +86,7 @@ func (c *Conditions) HoldIn(e *Evaluation) (outcome policy.Outcome, hold bool) {
 			return condition.unmet(e), false
 		case err == nil, outcome.Status == policy.Failed:
 		case e.Fatal(err):
-			outcome = policy.Outcome{Status: policy.Failed, Diagnostics: diag.List{err}}
+			outcome = policy.Failure(err)
 		case outcome.Diagnostics == nil:
 			outcome = declinedBy(err)
 		}
@@ -100,7 +99,7 @@ func declinedBy(err *diag.Diagnostic) policy.Outcome {
 	warning := err.Place.Warnf(diag.ConditionError, "the match condition fails, so the trigger generates nothing: %s", err.Cause)
 	field := policy.Field(err.Place.Field)
 	// explain groups reasons by their format. Missing objects differ only in their names.
-	cause := policy.Because("%s fails: "+Verbatim(err.Cause), field)
+	cause := policy.Because("%s fails: "+policy.Verbatim(err.Cause), field)
 	if err.Topic == diag.MissingSource {
 		cause = policy.Because("%s fails: %s", field, err.Cause)
 	}
@@ -110,9 +109,6 @@ func declinedBy(err *diag.Diagnostic) policy.Outcome {
 		Diagnostics: diag.List{warning.Curef("%s", err.Cure).WithTopic(err.Topic)},
 	}
 }
-
-// Verbatim escapes a text for the format of a Reason, where it is part of the criterion.
-func Verbatim(text string) string { return strings.ReplaceAll(text, "%", "%%") }
 
 func (c condition) unmet(e *Evaluation) policy.Outcome {
 	if !e.request.Explain {

@@ -50,10 +50,8 @@ func (e *Evaluation) NamespaceObject(reader celexpr.Place) any {
 	if found := e.request.Cluster.All(object.Namespace, "", name); len(found) > 0 {
 		return found[0].Value()
 	}
-	set, warning := e.request.NamespaceLabels(name, reader.Owner, reader.Field)
-	e.warnings.Add(warning)
 	labels := map[string]any{}
-	for key, value := range set {
+	for key, value := range e.request.NamespaceLabels(name, reader.Owner, reader.Field, &e.warnings) {
 		labels[key] = value
 	}
 	return map[string]any{"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": name, "labels": labels}}

@@ -43,21 +43,16 @@ type whole struct{ expression *celexpr.Expression }
 func (w whole) expand(e *celexpr.Evaluation) (any, *diag.Diagnostic) { return e.Value(w.expression) }
 
 // joined is text with placeholders in it.
-type joined []segment
-
-type segment struct {
-	literal    string
-	expression *celexpr.Expression
-}
+type joined []piece
 
 func (j joined) expand(e *celexpr.Evaluation) (any, *diag.Diagnostic) {
 	var text strings.Builder
-	for _, s := range j {
-		text.WriteString(s.literal)
-		if s.expression == nil {
+	for _, piece := range j {
+		if !piece.placeholder {
+			text.WriteString(piece.text)
 			continue
 		}
-		computed, err := e.Text(s.expression, text.Len())
+		computed, err := e.Text(piece.expression, text.Len())
 		if err != nil {
 			return nil, err
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/pregen-dev/pregen/generator/internal/lang/celexpr"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/object/decode"
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
 
 // Template is a compiled template. It is safe for concurrent use.
@@ -130,12 +131,9 @@ func (p *parser) compileScalar(node *yaml.Node) (holdsPlaceholder bool) {
 	if place.Line = node.Line; node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
 		place.Line++
 	}
-	var compiled joined
-	for _, piece := range pieces {
+	for i, piece := range pieces {
 		if piece.placeholder {
-			compiled = append(compiled, segment{expression: p.scope.Compile(piece.text, place)})
-		} else {
-			compiled = append(compiled, segment{literal: piece.text})
+			pieces[i].expression = p.scope.Compile(piece.text, place)
 		}
 		if node.Style&yaml.LiteralStyle != 0 {
 			place.Line += strings.Count(piece.text, "\n")
@@ -143,11 +141,11 @@ func (p *parser) compileScalar(node *yaml.Node) (holdsPlaceholder bool) {
 	}
 	switch {
 	case !holdsPlaceholder:
-		p.scalars[node.Value] = fixed{compiled[0].literal}
-	case len(compiled) == 1:
-		p.scalars[node.Value] = whole{compiled[0].expression}
+		p.scalars[node.Value] = fixed{pieces[0].text}
+	case len(pieces) == 1:
+		p.scalars[node.Value] = whole{pieces[0].expression}
 	default:
-		p.scalars[node.Value] = compiled
+		p.scalars[node.Value] = joined(pieces)
 	}
 	return holdsPlaceholder
 }
@@ -172,9 +170,7 @@ func (p *parser) build(value any) part {
 		}
 		return fixed{value}
 	case []any:
-		for _, item := range v {
-			children = append(children, p.build(item))
-		}
+		children = lists.Map(v, p.build)
 		built = list(children)
 	case map[string]any:
 		keys := object.SortedKeys(v)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/lang/celexpr"
 )
 
 const (
@@ -16,6 +17,8 @@ const (
 type piece struct {
 	text        string
 	placeholder bool
+	// expression is set once a placeholder is compiled.
+	expression *celexpr.Expression
 }
 
 var (

@@ -81,12 +81,9 @@ func compareDurations(a, b any) (int, bool) {
 }
 
 func compareSeconds(a, b any) (int, bool) {
-	x, ok := seconds(a)
-	if !ok {
-		return 0, false
-	}
-	y, ok := seconds(b)
-	return cmp.Compare(x, y), ok
+	x, okA := seconds(a)
+	y, okB := seconds(b)
+	return cmp.Compare(x, y), okA && okB
 }
 
 // seconds reads a duration string, or a number less its fraction.

@@ -1,7 +1,6 @@
 package match
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -25,11 +24,12 @@ var operations = []string{"CREATE", "UPDATE", "DELETE", "CONNECT"}
 
 // Block is a compiled match or exclude block. It is safe for concurrent use.
 type Block struct {
+	// WaitsFor has the kinds as the block spells them, each with a hint if it looks like a typo.
+	WaitsFor []string
 	filters  []*filter
 	needsAll bool
 	use      Use
 	owner    *object.Object
-	waitsFor []string
 }
 
 type compiler struct {
@@ -42,21 +42,16 @@ type compiler struct {
 // that a misspelt one is compared with.
 func Compile(spec Spec, use Use, owner *object.Object, field string, known []object.Kind) (*Block, diag.List) {
 	c := compiler{Block: &Block{use: use, owner: owner, needsAll: len(spec.All) > 0}, known: known}
-	forms := 0
-	for _, group := range []struct {
-		key     string
-		filters []Filter
-	}{{"any", spec.Any}, {"all", spec.All}} {
-		forms += min(1, len(group.filters))
-		for i, f := range group.filters {
-			c.add(f, fmt.Sprintf("%s.%s[%d]", field, group.key, i))
-		}
+	for i, f := range spec.Any {
+		c.add(f, policy.Indexed(field+".any", i))
+	}
+	for i, f := range spec.All {
+		c.add(f, policy.Indexed(field+".all", i))
 	}
 	if !spec.isEmpty() {
-		forms++
 		c.add(spec.Filter, field)
 	}
-	if forms > 1 {
+	if largestForm := max(len(spec.Any), len(spec.All), 1); len(c.filters) > largestForm {
 		c.errorf(field, "mixes any, all and criteria of its own, and Kyverno takes only one of these").
 			Curef("put every filter under any, or under all")
 	} else if use == ForMatch {
@@ -93,7 +88,7 @@ func (c *compiler) add(spec Filter, field string) {
 		}
 	}
 	for i, text := range resources.Kinds {
-		f.kinds = append(f.kinds, c.kind(text, fmt.Sprintf("%skinds[%d]", at, i)))
+		f.kinds = append(f.kinds, c.kind(text, policy.Indexed(at+"kinds", i)))
 	}
 	for _, key := range object.SortedKeys(resources.Annotations) {
 		f.annotations = append(f.annotations, globPair{key, resources.Annotations[key]})
@@ -107,7 +102,7 @@ func (c *compiler) add(spec Filter, field string) {
 	f.namespaceLabels = c.selector(resources.NamespaceSelector, at+"namespaceSelector")
 	for i, operation := range resources.Operations {
 		if !slices.Contains(operations, operation) {
-			c.errorf(fmt.Sprintf("%soperations[%d]", at, i), "unknown operation %q", operation).Suggest(operation, operations)
+			c.errorf(policy.Indexed(at+"operations", i), "unknown operation %q", operation).Suggest(operation, operations)
 		}
 	}
 	f.otherOperations = c.use != ForException && len(resources.Operations) > 0 && !slices.Contains(resources.Operations, policy.Operation)
@@ -135,27 +130,10 @@ func (c *compiler) kind(text, field string) kindPattern {
 	case hint != "":
 		text += " (" + hint + ")"
 	}
-	if !slices.Contains(c.waitsFor, text) {
-		c.waitsFor = append(c.waitsFor, text)
+	if !slices.Contains(c.WaitsFor, text) {
+		c.WaitsFor = append(c.WaitsFor, text)
 	}
 	return pattern
-}
-
-func (c *compiler) selector(spec *policy.Selector, field string) *selector {
-	if spec == nil {
-		return nil
-	}
-	for key, value := range spec.MatchLabels {
-		if strings.Contains(key+value, "{{") {
-			c.rejectVariables(field, key, value)
-			return nil
-		}
-	}
-	s, errs := newSelector(*spec)
-	for _, d := range errs {
-		c.diagnostics.Add(d.At(c.owner.Place(field + "." + d.Place.Field)))
-	}
-	return s
 }
 
 func (c *compiler) rejectVariables(field string, texts ...string) {

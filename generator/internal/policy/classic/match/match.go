@@ -93,10 +93,7 @@ func (b *Block) testFilter(f *filter, r *policy.Request, warnings *diag.List) (h
 	// This comes last, so that a missing Namespace draws a warning only where it decides.
 	var set labels.Set
 	if trigger.ID.Namespace != "" {
-		var warning *diag.Diagnostic
-		if set, warning = r.NamespaceLabels(trigger.ID.Namespace, b.owner, string(f.criterion("namespaceSelector"))); warning != nil {
-			warnings.Add(warning)
-		}
+		set = r.NamespaceLabels(trigger.ID.Namespace, b.owner, string(f.criterion("namespaceSelector")), warnings)
 	}
 	return f.namespaceLabels.matches(set), differs(r, f, "namespaceSelector", f.namespaceLabels, set)
 }

@@ -197,7 +197,7 @@ func TestWaitsForHintsAtTypos(t *testing.T) {
 	assert.Empty(t, diagnostics)
 	assert.Equal(t, []string{
 		`namespace (did you mean "Namespace"?)`, "Certificate", "apps/Deployment (write Kind, version/Kind or group/version/Kind)", "example.com/v1/Pods",
-	}, block.WaitsFor())
+	}, block.WaitsFor)
 }
 
 func TestNeverFires(t *testing.T) {

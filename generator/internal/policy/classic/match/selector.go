@@ -5,7 +5,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
 )
@@ -34,18 +33,26 @@ type selector struct {
 	globs []globPair
 }
 
-func newSelector(spec policy.Selector) (*selector, diag.List) {
+func (c *compiler) selector(spec *policy.Selector, field string) *selector {
+	if spec == nil {
+		return nil
+	}
 	var globs []globPair
 	plain := map[string]string{}
 	for _, key := range object.SortedKeys(spec.MatchLabels) {
-		if value := spec.MatchLabels[key]; object.IsGlob(key + value) {
+		switch value := spec.MatchLabels[key]; {
+		case strings.Contains(key+value, "{{"):
+			c.rejectVariables(field, key, value)
+			return nil
+		case object.IsGlob(key + value):
 			globs = append(globs, globPair{key, value})
-		} else {
+		default:
 			plain[key] = value
 		}
 	}
-	exact, errs := policy.Selector{MatchLabels: plain, MatchExpressions: spec.MatchExpressions}.Exact()
-	return &selector{exact, globs}, errs
+	exact, errs := policy.Selector{MatchLabels: plain, MatchExpressions: spec.MatchExpressions}.Exact(field + ".")
+	c.diagnostics = append(c.diagnostics, c.owner.Locate(errs)...)
+	return &selector{exact, globs}
 }
 
 func (s *selector) matches(set labels.Set) bool {

@@ -9,9 +9,6 @@ import (
 	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
 
-// WaitsFor returns the block's kinds as it spells them, each with a hint if it looks like a typo.
-func (b *Block) WaitsFor() []string { return b.waitsFor }
-
 // TriggerFilters cover every trigger that the block can select.
 func (b *Block) TriggerFilters() []cluster.TriggerFilter {
 	if b.needsAll {

@@ -19,10 +19,11 @@ type Compiler[Q any] interface {
 
 // Template is a compiled value. It is safe for concurrent use.
 type Template[Q any] struct {
-	root node[Q]
+	// Field is the path of the template in its policy.
+	Field string
+	root  node[Q]
 	// size is that of the parts that are constant.
-	size  int
-	field string
+	size int
 }
 
 // node is a constant, unless one of text, items and entries is set.
@@ -52,16 +53,13 @@ func (n *node[Q]) isConstant() bool { return n.text == nil && n.items == nil && 
 func Compile[Q any](value any, field string, compiler Compiler[Q]) *Template[Q] {
 	b := builder[Q]{compiler: compiler}
 	root := b.build(value, field)
-	return &Template[Q]{root: root, size: b.size, field: field}
+	return &Template[Q]{Field: field, root: root, size: b.size}
 }
 
 // Constant returns the template's value, if it has no placeholders.
 func (t *Template[Q]) Constant() (value any, constant bool) {
 	return t.root.constant, t.root.isConstant()
 }
-
-// Field returns the path of the template in its policy.
-func (t *Template[Q]) Field() string { return t.field }
 
 // builder makes nodes. Without a compiler it works on a result, whose keys are
 // data and so are kept out of field paths.
