@@ -58,6 +58,9 @@ func (e example) path(name string) string { return filepath.Join("examples", e.n
 func (e example) expected() string        { return e.path(".expected/rendered.yaml") }
 
 func TestBinary(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds pregen")
+	}
 	t.Chdir("..")
 	binary := filepath.Join(t.TempDir(), "pregen.exe") // Windows needs the suffix, and the others ignore it
 	out, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput()

@@ -12,8 +12,7 @@ type Config struct {
 	// AssumeNamespaces are Namespaces that something else creates, each as
 	// NAME[,label=value...]. They trigger rules, and are not output.
 	AssumeNamespaces []string `json:"assumeNamespaces,omitempty"`
-	// DropPolicies leaves the rules that ran out of the output. It is refused
-	// for objects that have paths, as their files would be deleted.
+	// DropPolicies leaves the rules that ran out of the output.
 	DropPolicies bool `json:"dropPolicies,omitempty"`
 	// Strict makes warnings fail the render.
 	Strict bool `json:"strict,omitempty"`

@@ -110,14 +110,14 @@ func ExampleRender() {
 	}
 	files := fstest.MapFS{"platform/policy.yaml": {Data: []byte(policy)}}
 
-	rendered, diagnostics, err := generator.Render(objects, generator.Config{Policies: []string{"platform"}}, files)
+	result, err := generator.Render(objects, generator.Config{Policies: []string{"platform"}}, files)
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, object := range rendered {
+	for _, object := range result.Objects {
 		fmt.Println(object.GetKind(), object.GetName())
 	}
-	for _, d := range diagnostics {
+	for _, d := range result.Diagnostics {
 		fmt.Println(d.Severity, d.Code, "at", d.Field)
 	}
 	// Output:

@@ -1,6 +1,8 @@
 package generator
 
 import (
+	"cmp"
+
 	"github.com/kptdev/krm-functions-sdk/go/fn"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -18,21 +20,22 @@ import (
 // false and leaves the items as they were.
 func Processor(base Config) fn.ResourceListProcessorFunc {
 	return func(rl *fn.ResourceList) (bool, error) {
-		nodes, diagnostics := renderNodes(lists.Map(rl.Items, nodeOf), nodeOf(rl.FunctionConfig), base, load.OS{})
-		present := lists.Map(rl.Results, func(r *fn.Result) string { return r.Message })
+		loader := &load.Loader{FS: load.OS{}, Base: base.internal()}
+		items, diagnostics := renderNodes(lists.Map(rl.Items, nodeOf), nodeOf(rl.FunctionConfig), loader.Base, loader.FromList)
+		present := lists.Map(rl.Results, func(r *fn.Result) string { return cmp.Or(r, &fn.Result{}).Message })
 		rl.Results = append(rl.Results, manifest.Results(diagnostics, present)...)
 		if diagnostics.Fails() {
 			return false, nil
 		}
-		rl.Items = fn.MoveToKubeObjects(lists.Map(nodes, yaml.NewRNode))
+		rl.Items = fn.MoveToKubeObjects(items)
 		return true, nil
 	}
 }
 
 // nodeOf returns an object's own node. Moving it out of a shallow copy leaves the object whole.
-func nodeOf(o *fn.KubeObject) *yaml.Node {
-	if o == nil {
+func nodeOf(o *fn.KubeObject) *yaml.RNode {
+	if o == nil || *o == (fn.KubeObject{}) {
 		return nil
 	}
-	return new(*o).MoveToResourceNode().YNode()
+	return new(*o).MoveToResourceNode()
 }

@@ -53,9 +53,9 @@ func TestRenderChangesNoInput(t *testing.T) {
 			var renders sync.WaitGroup
 			for range 2 {
 				renders.Go(func() {
-					rendered, _, err := generator.Render(objects, generator.Config{}, nil)
+					result, err := generator.Render(objects, generator.Config{}, nil)
 					assert.Equal(t, name == "fails", err != nil)
-					for _, o := range rendered {
+					for _, o := range result.Objects {
 						assert.NoError(t, o.SetName("edited-by-the-caller"))
 					}
 				})
@@ -67,24 +67,26 @@ func TestRenderChangesNoInput(t *testing.T) {
 }
 
 func TestAnErrorWrapsItsDiagnostics(t *testing.T) {
-	rendered, diagnostics, err := generator.Render(parse(t, strings.Split(app, "---")...), generator.Config{Strict: true}, nil)
-	assert.Empty(t, rendered)
+	result, err := generator.Render(parse(t, strings.Split(app, "---")...), generator.Config{Strict: true}, nil)
+	assert.Empty(t, result.Objects)
 	var d generator.Diagnostic
 	require.ErrorAs(t, err, &d)
-	assert.Equal(t, []generator.Diagnostic{d}, diagnostics)
+	assert.Equal(t, []generator.Diagnostic{d}, result.Diagnostics)
 	assert.Equal(t, []any{generator.SeverityError, "ttl", "migrate-"}, []any{d.Severity, d.Code, d.Object.Name})
 	assert.EqualError(t, err, "Job/shop/migrate-: spec.ttlSecondsAfterFinished: "+d.Cause+"; "+d.Cure+" [ttl]")
 }
 
 func TestBadArgumentsAreErrors(t *testing.T) {
 	for want, objects := range map[string][]*yaml.RNode{
-		"is no map": {yaml.NewScalarRNode("text")},
-		"is nil":    {nil},
+		"index 0 is no map": {yaml.NewScalarRNode("text")},
+		"index 1 is no map": {yaml.MustParse(namespace), nil},
+		"has no apiVersion": parse(t, "{kind: Job, metadata: {generateName: m-}}"),
+		"pass its items":    parse(t, "{apiVersion: v1, kind: List, items: []}"),
 	} {
-		_, _, err := generator.Render(objects, generator.Config{}, nil)
+		_, err := generator.Render(objects, generator.Config{}, nil)
 		require.ErrorContains(t, err, want)
 	}
-	_, _, err := generator.Render(nil, generator.Config{Allow: []string{"tll"}}, nil)
+	_, err := generator.Render(nil, generator.Config{Allow: []string{"tll"}}, nil)
 	require.ErrorContains(t, err, `did you mean "ttl"?`)
 }
 
@@ -92,12 +94,14 @@ func TestFilesComeOnlyFromTheFS(t *testing.T) {
 	onDisk := filepath.Join(t.TempDir(), "policy.yaml")
 	require.NoError(t, os.WriteFile(onDisk, []byte(policy), 0o600))
 	t.Chdir(filepath.Dir(onDisk))
-	for _, path := range []string{"policy.yaml", onDisk, "../" + filepath.Base(filepath.Dir(onDisk)), "-"} {
+	_, err := generator.Filter{Config: generator.Config{Policies: []string{"policy.yaml"}}, FS: os.DirFS(".")}.Filter(nil)
+	require.NoError(t, err)
+	for _, path := range []string{"policy.yaml", onDisk, "../" + filepath.Base(filepath.Dir(onDisk)), "-", ""} {
 		config := generator.Config{Policies: []string{path}}
 		_, err := generator.Filter{Config: config}.Filter(nil)
-		require.ErrorContains(t, err, "cannot be read", path)
+		require.Error(t, err, path)
 		_, err = generator.Filter{Config: config, FS: fstest.MapFS{}}.Filter(nil)
-		require.ErrorContains(t, err, "cannot be read", path)
+		require.Error(t, err, path)
 	}
 }
 
@@ -115,4 +119,24 @@ func TestAFilterRendersAFolderInPlace(t *testing.T) {
 	for _, namespace := range []string{"shop", "blog"} {
 		assert.Equal(t, []string{filepath.Join(folder, "generated", namespace, "serviceaccount_deployer.yaml")}, render(namespace))
 	}
+}
+
+func TestAFilterTreatsAFolderAsTheCommandDoes(t *testing.T) {
+	const head, foot = "# Copyright\n\n", "\n# The end\n"
+	folder := t.TempDir()
+	require.NoError(t, os.CopyFS(folder, fstest.MapFS{
+		"pregen.yaml":   {Data: []byte("{apiVersion: pregen.dev/v1alpha1, kind: Pregen, metadata: {name: p}, spec: {context: [dump], jobs: {salt: two}}}")},
+		"dump/all.yaml": {Data: []byte(namespace)},
+		"policy.yaml":   {Data: []byte(policy)},
+		"job.yaml":      {Data: []byte(head + "apiVersion: batch/v1\nkind: Job\nmetadata:\n  name: m-\n" + foot)},
+	}))
+	files := &kio.LocalPackageReadWriter{PackagePath: folder}
+	require.NoError(t, kio.Pipeline{Inputs: []kio.Reader{files}, Filters: []kio.Filter{generator.Filter{FS: os.DirFS(folder)}}, Outputs: []kio.Writer{files}}.Execute())
+
+	salted, err := generator.Render(parse(t, "{apiVersion: batch/v1, kind: Job, metadata: {name: m-}}"), generator.Config{Jobs: generator.JobsConfig{Salt: "two"}}, nil)
+	require.NoError(t, err)
+	job, err := os.ReadFile(filepath.Join(folder, "job.yaml"))
+	require.NoError(t, err)
+	assert.Equal(t, head+"apiVersion: batch/v1\nkind: Job\nmetadata:\n  name: "+salted.Objects[0].GetName()+"\n  annotations:\n    pregen.dev/generate-name: m-\n"+foot, string(job))
+	assert.NoDirExists(t, filepath.Join(folder, "generated"), "the dump triggers nothing")
 }

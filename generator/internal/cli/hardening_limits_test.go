@@ -97,6 +97,9 @@ func withCEL(expression string) []string {
 }
 
 func TestLimits(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its inputs are large")
+	}
 	t.Parallel()
 	program := plainProgram(t)
 	const (

@@ -12,7 +12,7 @@ const (
 	UserCriteria    Code = "user-criteria"
 	NamespaceLabels Code = "namespace-labels"
 	OwnerDropped    Code = "owner-dropped"
-	NeedsCluster    Code = "cluster-only"
+	ClusterUse    Code = "cluster-only"
 )
 
 // Warnings about packages.
@@ -40,7 +40,7 @@ const (
 // Codes lists every code.
 func Codes() []string {
 	codes := []Code{
-		SecondOwner, NoTrigger, ClusterField, ConditionError, UserCriteria, NamespaceLabels, OwnerDropped, NeedsCluster,
+		SecondOwner, NoTrigger, ClusterField, ConditionError, UserCriteria, NamespaceLabels, OwnerDropped, ClusterUse,
 		OtherRun, StaleOutput, PartialNaming, Unlisted, TTL, KeepOld, UnclearReference, ImmutableJob, PartialNew, ContextSecret,
 	}
 	names := make([]string, len(codes))

@@ -22,26 +22,24 @@ type configObjects []configObject
 // Config returns the config that a render of the files would have. It reads
 // none of the paths that the config names.
 func (l *Loader) Config(files *Files) (config.Config, diag.List) {
-	configs, errs := l.configsAmong(files)
+	configs, errs := l.configsAmong(files.Objects())
 	merged, _, readErrs := l.merge(configs)
 	return merged, append(errs, readErrs...)
 }
 
-// configsAmong returns the object in ConfigFile, or else the one Pregen among the files.
-func (l *Loader) configsAmong(files *Files) (found configObjects, errs diag.List) {
+// configsAmong returns the object in ConfigFile, or else the one Pregen among the items.
+func (l *Loader) configsAmong(items []*object.Object) (found configObjects, errs diag.List) {
 	if l.ConfigFile != "" {
 		return l.withConfigFile(nil)
 	}
-	for _, f := range files.All {
-		for _, o := range f.Objects() {
+	for _, o := range items {
 			switch {
 			case o.ID.Kind.Group != object.Config.Group || o.Origin.Nested:
 			case found != nil:
 				errs.Add(o.Place("").Errorf("is a second config beside %s", found[0].Describe()).Curef("remove one, or choose with --config"))
 			default:
-				found = configObjects{{o, filepath.Dir(f.Name())}}
+				found = configObjects{{o, filepath.Dir(o.Origin.File)}}
 			}
-		}
 	}
 	return found, errs
 }

@@ -43,6 +43,9 @@ func (l *Loader) realPath(name string) (string, error) {
 	if resolver, is := l.FS.(realPathFS); is {
 		return resolver.RealPath(name)
 	}
+	if name == "" || !fs.ValidPath(filepath.ToSlash(filepath.Clean(name))) {
+		return "", diag.Errorf("%q is no path in the file system", name).Curef("write it relative to the root of the fs.FS")
+	}
 	name = filepath.Clean(name)
 	_, err := l.stat(name)
 	return name, err

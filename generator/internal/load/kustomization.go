@@ -11,11 +11,9 @@ import (
 	"github.com/pregen-dev/pregen/generator/internal/object/decode"
 )
 
-var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
-
-// isKustomizationName ignores letter case, as some file systems do.
+// isKustomizationName ignores letter case where the ending says that the file is YAML.
 func isKustomizationName(name string) bool {
-	return slices.ContainsFunc(kustomizationNames, func(known string) bool { return strings.EqualFold(name, known) })
+	return name == "Kustomization" || strings.EqualFold(name, "kustomization.yaml") || strings.EqualFold(name, "kustomization.yml")
 }
 
 // Kustomization is what pregen needs to know of one: which files it names.

@@ -1,7 +1,7 @@
 // Package load turns paths and roles into the input of a render. It is the only
 // reader of files, and reads them through an fs.FS.
 //
-// Read gives the files behind some paths. FromFiles or FromList then finds the
+// Read gives the files behind some paths. FromFiles, FromList or FromObjects then finds the
 // config, reads the paths that it names, and returns a render.Input.
 package load
 
@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/pregen-dev/pregen/generator/internal/config"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/manifest"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/render"
@@ -39,7 +40,7 @@ type Loader struct {
 // FromFiles returns the input for files, folders or a stream, and the files
 // that are its items: not those to which the config gives another role.
 func (l *Loader) FromFiles(files *Files, inPlace bool) (render.Input, *Files) {
-	configs, errs := l.configsAmong(files)
+	configs, errs := l.configsAmong(files.Objects())
 	in, roleFiles := l.input(files.Objects(), configs)
 	in.Diagnostics = append(in.Diagnostics, errs...)
 
@@ -58,14 +59,30 @@ func (l *Loader) FromFiles(files *Files, inPlace bool) (render.Input, *Files) {
 
 // FromList returns the input for a ResourceList.
 func (l *Loader) FromList(list *manifest.ResourceList) render.Input {
-	host := list.Host
 	var configs configObjects
 	if given := list.FunctionConfig; given != nil && given.Origin.Path != "" {
-		configs = configObjects{{given, filepath.Join(host.Dir, filepath.Dir(given.Origin.Path))}}
+		configs = configObjects{{given, filepath.Join(list.Host.Dir, filepath.Dir(given.Origin.Path))}}
 	} else if given != nil {
 		configs = configObjects{{given, "."}}
 	}
 	configs, errs := l.withConfigFile(configs)
+	return l.fromItems(list, configs, errs)
+}
+
+// FromObjects returns the input for objects that a program has read, with no
+// host. As among files, a Pregen among them is the config.
+func (l *Loader) FromObjects(list *manifest.ResourceList) render.Input {
+	configs, errs := l.configsAmong(list.Items)
+	for _, o := range list.Items {
+		errs = append(errs, manifest.CheckObject(o)...)
+	}
+	in := l.fromItems(list, configs, errs)
+	in.Package.Kpt = in.Package.Kpt && (l.exists(kptfile) || slices.ContainsFunc(list.Items, func(o *object.Object) bool { return o.ID.Kind == object.Kptfile }))
+	return in
+}
+
+func (l *Loader) fromItems(list *manifest.ResourceList, configs configObjects, errs diag.List) render.Input {
+	host := list.Host
 	in, roleFiles := l.input(list.Items, configs)
 	in.Diagnostics = append(in.Diagnostics, errs...)
 

@@ -80,3 +80,13 @@ func missingField(o *object.Object) string {
 func looksLikeObject(o *object.Object) bool {
 	return o.DisplayID().Name != "" && (o.APIVersion() != "" || o.ID.Kind.Name != "")
 }
+
+// CheckObject refuses what a file would not give as an object.
+func CheckObject(o *object.Object) diag.List {
+	if field := missingField(o); field != "" {
+		return diag.List{o.Place("").Errorf("an object has no %s", field).Curef("add it, or correct its spelling")}
+	} else if isList(o.Node()) {
+		return diag.List{o.Place("").Errorf("a list is no object").Curef("pass its items")}
+	}
+	return nil
+}

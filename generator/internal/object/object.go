@@ -50,6 +50,9 @@ func (o *Object) DisplayID() ID {
 // Changed reports whether the object differs from its source, or has none.
 func (o *Object) Changed() bool { return o.change != unchanged }
 
+// Assumed reports whether an object of the input is written nowhere: a Namespace of assumeNamespaces.
+func (o *Object) Assumed() bool { return o.Source == nil }
+
 // WithOrigin returns the object with another origin.
 func (o *Object) WithOrigin(origin Origin) *Object {
 	moved := *o

@@ -16,13 +16,13 @@ const maxPasses = 10
 // but which Jobs there will be is known only once they have run. Where that
 // changes what they see, they run again, until the next render would find
 // nothing to change.
-func generate(earlier *reconcile.Earlier, explain bool) (*expand.Expansion, *reconcile.Plan) {
-	namer := earlier.Namer
+func generate(from reconcile.Input, earlier *reconcile.Earlier, explain bool) (*expand.Expansion, *reconcile.Plan) {
+	namer := from.Namer
 	in := expand.Input{
-		Rules:   earlier.Policies.Rules,
-		Objects: slices.DeleteFunc(slices.Concat(earlier.Items, earlier.Others), func(o *object.Object) bool { return earlier.Owned[o] }),
-		Kinds:   earlier.Kinds, Jobs: namer.Index(earlier.Items, nil), Config: earlier.Config,
-		Served: earlier.Served, InPlace: earlier.Package.InPlace, Explain: explain,
+		Rules:   from.Policies.Rules,
+		Objects: slices.DeleteFunc(slices.Concat(from.Items, from.Others), func(o *object.Object) bool { return earlier.Owned[o] }),
+		Kinds:   from.Kinds, Jobs: namer.Index(from.Items, nil), Config: from.Config,
+		Served: earlier.Served, InPlace: from.Package.InPlace, Explain: explain,
 	}
 	for pass := 1; ; pass++ {
 		expansion := expand.Expand(in)
@@ -30,7 +30,7 @@ func generate(earlier *reconcile.Earlier, explain bool) (*expand.Expansion, *rec
 		if pass == 1 && !changesJobs(plan, namer) {
 			return expansion, plan
 		}
-		out := assemble(earlier, plan, nil)
+		out := assemble(from, earlier, plan, nil)
 		next := namer.Index(out.Objects, out.Earlier)
 		// In a chain, rules see what was generated too.
 		seen := slices.Concat(in.Objects, out.Objects)

@@ -23,14 +23,14 @@ type output struct {
 }
 
 // assemble applies a plan to the items. trimmed is what dropPolicies leaves of policies.
-func assemble(earlier *reconcile.Earlier, plan *reconcile.Plan, trimmed map[*object.Object]*object.Object) *output {
+func assemble(in reconcile.Input, earlier *reconcile.Earlier, plan *reconcile.Plan, trimmed map[*object.Object]*object.Object) *output {
 	out := &output{plan: plan, Batch: naming.Batch{
 		Skipped: earlier.Skipped, Policies: map[*object.Object]*object.Object{}, Earlier: map[*object.Object]*object.Object{},
 	}}
 	addGenerated := func(g *expand.Generated) {
 		out.Objects, out.Policies[g.Object] = append(out.Objects, g.Object), g.Rule.Policy.Object
 	}
-	for _, o := range earlier.Items {
+	for _, o := range in.Items {
 		left, isTrimmed := trimmed[o]
 		switch {
 		case plan.Removed[o]:
@@ -49,24 +49,23 @@ func assemble(earlier *reconcile.Earlier, plan *reconcile.Plan, trimmed map[*obj
 	for _, g := range plan.Added {
 		addGenerated(g)
 	}
-	out.Triggers = slices.DeleteFunc(slices.Clone(earlier.Others), func(o *object.Object) bool {
-		return o.Origin.Role != object.FromTriggers || o.Source == nil || o.Generated()
+	out.Triggers = slices.DeleteFunc(slices.Clone(in.Others), func(o *object.Object) bool {
+		return o.Origin.Role != object.FromTriggers || o.Assumed() || o.Generated()
 	})
 	return out
 }
 
 // place returns the named objects as they lie in the package.
-func (out *output) place(named []*object.Object, jobs []naming.Named, earlier *reconcile.Earlier) ([]*object.Object, diag.List) {
+func (out *output) place(named []*object.Object, jobs []naming.Named, pkg reconcile.Package, earlier *reconcile.Earlier) ([]*object.Object, diag.List) {
 	stayed := slices.Clone(named[:len(out.items)])
 	parallel.Each(len(stayed), func(i int) {
 		if item := out.items[i]; out.plan.Updated[item] != nil {
 			stayed[i] = item.Replace(stayed[i].Value)
 		}
 	})
-	added, diagnostics := earlier.Place(out.plan, stayed, named[len(stayed):])
+	added, diagnostics := earlier.AssignFiles(out.plan, stayed, named[len(stayed):])
 	placed := slices.Concat(stayed, added)
 
-	pkg := earlier.Package
 	if !pkg.InPlace {
 		return placed, diagnostics
 	}

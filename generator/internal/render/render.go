@@ -49,22 +49,21 @@ func Render(in Input) *Result {
 	// Compile the policies, and set aside what they generated in earlier runs.
 	in.progress("compiling policies")
 	policies := expand.Compile(slices.Concat(items, others), kinds)
-	earlier := reconcile.SetAside(reconcile.Input{
-		Items: items, Others: others, Policies: policies, Package: in.Package, Config: &in.Config, Namer: namer, Kinds: kinds,
-	})
+	pkg := reconcile.Input{Items: items, Others: others, Policies: policies, Package: in.Package, Config: &in.Config, Namer: namer, Kinds: kinds}
+	earlier := reconcile.SetAside(pkg)
 
 	// Run the rules, and pair what they generate with the earlier output.
 	in.progress("generating")
-	expansion, plan := generate(earlier, in.Explain)
+	expansion, plan := generate(pkg, earlier, in.Explain)
 	rules := assess.Run(policies, expansion, &in.Config)
-	out := assemble(earlier, plan, assess.Drop(rules, &in.Config))
+	out := assemble(pkg, earlier, plan, assess.Drop(rules, &in.Config))
 
 	// Name the Jobs, authored or generated, and rewrite the references to them.
 	in.progress("naming Jobs")
 	named, jobs, namingDiagnostics := namer.Name(out.Batch)
 
 	// Update earlier output where it lies, and give new objects their files.
-	placed, placeDiagnostics := out.place(named, jobs, earlier)
+	placed, placeDiagnostics := out.place(named, jobs, in.Package, earlier)
 
 	result.Resources, result.Rules, result.SkippedPolicies = expansion.Resources, rules, policies.Skipped
 	result.collect(out, placed, jobs, expansion)

@@ -24,10 +24,10 @@ func resolveRoles(in Input, namer *naming.Namer) (items, others []*object.Object
 			ranks[namer.Identity(o)] = 0
 		}
 	}
-	isOtherJob := otherJobs(items, namer)
+	isNewJob := newJobs(items, namer)
 	for _, o := range slices.SortedStableFunc(slices.Values(in.Extra), func(a, b *object.Object) int { return cmp.Compare(rank(a), rank(b)) }) {
 		id, isSource := namer.Identity(o), o.Origin.Role == object.Item
-		if best, taken := ranks[id]; taken && best < rank(o) && (!isSource || !isOtherJob(o)) {
+		if best, taken := ranks[id]; taken && best < rank(o) && (!isSource || !isNewJob(o)) {
 			continue
 		}
 		ranks[id] = rank(o)
@@ -40,8 +40,8 @@ func resolveRoles(in Input, namer *naming.Namer) (items, others []*object.Object
 	return items, others
 }
 
-// otherJobs returns a test for a Job that shares at most its prefix with the items.
-func otherJobs(items []*object.Object, namer *naming.Namer) func(*object.Object) bool {
+// newJobs returns a test for a Job that shares at most its prefix with the items.
+func newJobs(items []*object.Object, namer *naming.Namer) func(*object.Object) bool {
 	type key struct {
 		id   object.ID
 		spec object.Digest
@@ -70,7 +70,7 @@ func rank(o *object.Object) int {
 		return 1
 	case role == object.FromFunctionConfig:
 		return 2
-	case role == object.FromPolicies && runs, role == object.FromTriggers && !runs && o.Source != nil:
+	case role == object.FromPolicies && runs, role == object.FromTriggers && !runs && !o.Assumed():
 		return 3
 	case role == object.FromTriggers:
 		return 4

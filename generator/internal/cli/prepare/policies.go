@@ -64,7 +64,7 @@ func (p *preparer) whyUnmarked(o *object.Object, rules []*assess.Assessment) str
 		case assess.Skipped:
 			return subjectOf(a) + " is skipped, and so left to the cluster"
 		case assess.Error:
-			return "it has a mistake; pregen explain shows it"
+			return "it has an error; pregen explain shows it"
 		case assess.NeverFires:
 			return subjectOf(a) + " must stay in the cluster: " + a.Rule.NeverFires
 		default:

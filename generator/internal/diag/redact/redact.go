@@ -111,7 +111,8 @@ func taintedOwners(kinds *cluster.Kinds, read []*object.Object, generated map[*o
 	return tainted
 }
 
-// mentionsSecret reports whether a policy may read or spell out a Secret.
+// mentionsSecret reports whether a policy may read or spell out a Secret. It is
+// wider than Literals, which leaves reading to the taint of a running rule.
 func mentionsSecret(policy *object.Object) bool {
 	return object.AnyString(policy.Value["spec"], func(text string) bool { return strings.Contains(strings.ToLower(text), "secret") })
 }

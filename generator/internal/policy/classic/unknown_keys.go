@@ -10,7 +10,7 @@ import (
 )
 
 // This file finds the typos that would hide a generate rule. Unreported, they
-// would prune all that the rule had targets.
+// would prune all that the rule had generated.
 
 var otherActions = []string{"mutate", "validate", "verifyImages"}
 

@@ -109,7 +109,7 @@ func assess(r *expand.RuleResult, diagnostics diag.List, ran bool, c *config.Con
 		a.Stays, a.Why = NeverFires, "it cannot fire in a render"
 	case ran && r.Matched == 0 && needsTrigger:
 		a.Stays, a.Why = NoTrigger, "no trigger in the input matches it"
-	case len(rule.ClusterUses) > 0 && !c.Allows(diag.NeedsCluster, owner):
+	case len(rule.ClusterUses) > 0 && !c.Allows(diag.ClusterUse, owner):
 		a.Stays, a.Why = ClusterOnly, "it "+rule.ClusterUses[0].Text
 	case r.Matched > 0 && !r.Generates && len(unallowed) > 0:
 		// In a cluster, which has what is missing here, it may well generate.

@@ -68,7 +68,7 @@ func TestRun(t *testing.T) {
 		"no trigger, allowed":            {noTrigger, []string{"no-trigger"}, assess.None, assess.Renders, nil},
 		"status decides":                 {rule{precondition: "{{request.object.status.phase || ''}}"}, nil, assess.ClusterOnly, assess.MustStay, []diag.Code{diag.ClusterField}},
 		"status is only copied":          {rule{data: "{{request.object.status.phase || ''}}"}, nil, assess.None, assess.Partly, []diag.Code{diag.ClusterField}},
-		"an unreached clock":             {unreachedClock, nil, assess.ClusterOnly, assess.MustStay, []diag.Code{diag.NeedsCluster}},
+		"an unreached clock":             {unreachedClock, nil, assess.ClusterOnly, assess.MustStay, []diag.Code{diag.ClusterUse}},
 		"an unreached clock, allowed":    {unreachedClock, []string{"cluster-only"}, assess.None, assess.Partly, nil},
 		"a clock that the policy allows": {rule{"pregen.dev/allow: cluster-only", "", unreachedClock.precondition, unreachedClock.data}, nil, assess.None, assess.Partly, nil},
 	} {

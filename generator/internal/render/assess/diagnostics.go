@@ -42,7 +42,7 @@ func (a *Assessment) asWhole(c *config.Config) (diagnostics diag.List) {
 		diagnostics.Add(place.Infof("is left out of the output, and it synchronizes: where it is live, pruning it makes Kyverno delete its objects").
 			Curef("run pregen adopt before the first apply"))
 	case c.DropPolicies && a.Stays == ClusterOnly && len(rule.ClusterUses) > 0:
-		diagnostics.Add(place.Warnf(diag.NeedsCluster, "stays in the output: %s, which only a cluster can answer", a.Why).
+		diagnostics.Add(place.Warnf(diag.ClusterUse, "stays in the output: %s, which only a cluster can answer", a.Why).
 			Curef("%s, or allow this if no trigger in a cluster gets that far", diag.SkipCure))
 	case !c.DropPolicies && a.Matched > 0 && (a.Stays == None || a.Generates):
 		diagnostics.Add(place.Warnf(diag.SecondOwner, "ran here and would also reach the cluster, where Kyverno would be a second owner").

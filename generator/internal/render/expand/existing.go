@@ -16,7 +16,7 @@ func (e *expander) indexExisting(resources []*cluster.Resource) {
 	for _, r := range resources {
 		// A dump shows what Kyverno generated, and an assumed Namespace is written nowhere.
 		o := r.Object
-		if o.Origin.Role == object.Item || (o.Origin.Role != object.FromContext && o.Source != nil && !r.Generated) {
+		if o.Origin.Role == object.Item || (o.Origin.Role != object.FromContext && !o.Assumed() && !r.Generated) {
 			e.existing[r.ID] = append(e.existing[r.ID], r)
 		}
 	}

@@ -46,7 +46,7 @@ type Input struct {
 
 // Earlier is the output of earlier runs among the items.
 type Earlier struct {
-	Input
+	in Input
 	// Owned is set aside: it neither triggers nor answers a look-up.
 	Owned map[*object.Object]bool
 	// Skipped is left alone, as its rule or its trigger is skipped, or it is a skipped Job.
@@ -61,7 +61,7 @@ type Earlier struct {
 // SetAside sorts the earlier output among the items.
 func SetAside(in Input) *Earlier {
 	e := &Earlier{
-		Owned: map[*object.Object]bool{}, Skipped: map[*object.Object]bool{}, Input: in, rules: map[string]bool{}, served: map[ownership.Owner]bool{},
+		Owned: map[*object.Object]bool{}, Skipped: map[*object.Object]bool{}, in: in, rules: map[string]bool{}, served: map[ownership.Owner]bool{},
 		policyAsConfig: slices.ContainsFunc(in.Others, func(o *object.Object) bool { return o.Origin.Role == object.FromFunctionConfig }),
 	}
 	skipped := map[string]bool{}
@@ -119,9 +119,9 @@ func (e *Earlier) aliases(r *cluster.Resource) []object.ID {
 		if prefix != "" {
 			id.Name = strings.TrimSuffix(prefix, "-")
 		}
-		id, _ = e.Kinds.Locate(id)
+		id, _ = e.in.Kinds.Locate(id)
 		// kustomize records "default" where defaultNamespace may have said otherwise.
-		unplaced, _ := e.Kinds.Locate(object.ID{Kind: id.Kind, Name: id.Name})
+		unplaced, _ := e.in.Kinds.Locate(object.ID{Kind: id.Kind, Name: id.Name})
 		ids = append(ids, id)
 		if id.Namespace == "default" && unplaced != id {
 			ids = append(ids, unplaced)

@@ -23,7 +23,7 @@ type Plan struct {
 func (e *Earlier) Plan(expansion *expand.Expansion) *Plan {
 	plan := &Plan{Updated: make(map[*object.Object]*expand.Generated, len(e.Owned)), Removed: map[*object.Object]bool{}, Added: expansion.Generated}
 	var left []*object.Object
-	for _, o := range e.Items {
+	for _, o := range e.in.Items {
 		if e.Owned[o] {
 			left = append(left, o)
 		}
@@ -53,10 +53,10 @@ type pairKey struct {
 // empty key pairs with nothing.
 func (e *Earlier) pairings() []pairing {
 	return []pairing{{
-		func(o *object.Object) pairKey { return pairKey{id: e.Namer.Identity(o), owner: ownership.Of(o)} },
+		func(o *object.Object) pairKey { return pairKey{id: e.in.Namer.Identity(o), owner: ownership.Of(o)} },
 		func(g *expand.Generated) pairKey { return pairKey{id: g.ID, owner: g.Owner} },
 	}, {
-		func(o *object.Object) pairKey { return pairKey{id: e.Namer.Identity(o)} },
+		func(o *object.Object) pairKey { return pairKey{id: e.in.Namer.Identity(o)} },
 		func(g *expand.Generated) pairKey { return pairKey{id: g.ID} },
 	}, {
 		func(o *object.Object) pairKey {
@@ -73,7 +73,7 @@ func (e *Earlier) pairings() []pairing {
 			if o.Origin.Path == "" || e.inOutput(o) {
 				return pairKey{} // It is pruned, and made again in its proper file.
 			}
-			return pairKey{id: object.ID{Kind: o.ID.Kind, Name: e.Namer.Identity(o).Name}, owner: ownership.Of(o)}
+			return pairKey{id: object.ID{Kind: o.ID.Kind, Name: e.in.Namer.Identity(o).Name}, owner: ownership.Of(o)}
 		},
 		func(g *expand.Generated) pairKey {
 			return pairKey{id: object.ID{Kind: g.ID.Kind, Name: g.ID.Name}, owner: g.Owner}
@@ -109,7 +109,7 @@ func (p *Plan) pair(earlier []*object.Object, by pairing) (left []*object.Object
 }
 
 func (e *Earlier) inOutput(o *object.Object) bool {
-	return object.InFolders(o.Origin.Path, e.Config.Output())
+	return object.InFolders(o.Origin.Path, e.in.Config.Output())
 }
 
 func (e *Earlier) prune(plan *Plan, expansion *expand.Expansion) {
@@ -130,7 +130,7 @@ func (e *Earlier) prune(plan *Plan, expansion *expand.Expansion) {
 		before = len(plan.Removed)
 		for _, o := range plan.stale {
 			if owner := ownership.Of(o); !plan.Removed[o] && e.mayRemove(o, e.rules[owner.Rule] && triggers[owner.Trigger]) {
-				plan.Removed[o], triggers[ownership.Trigger(e.Namer.Identity(o))] = true, true
+				plan.Removed[o], triggers[ownership.Trigger(e.in.Namer.Identity(o))] = true, true
 			}
 		}
 	}
@@ -142,7 +142,7 @@ func (e *Earlier) Diagnostics(plan *Plan) (diagnostics diag.List) {
 		if owner := ownership.Of(o); plan.Removed[o] {
 			diagnostics.Add(o.Place("").Infof("removed: %s no longer generates it for %s", owner.Rule, owner.Trigger))
 		} else if e.seesWhole(o) {
-			diagnostics.Add(object.Allow(o.Place("").Warnf(diag.StaleOutput, "%s no longer generates it, but it lies outside %s, so it stays", owner.Rule, e.Config.Output()).
+			diagnostics.Add(object.Allow(o.Place("").Warnf(diag.StaleOutput, "%s no longer generates it, but it lies outside %s, so it stays", owner.Rule, e.in.Config.Output()).
 				Curef("delete it, or remove the label %s to keep it as your own", object.GeneratedLabel), o))
 		}
 	}
@@ -158,5 +158,5 @@ func (e *Earlier) mayRemove(o *object.Object, ownerInInput bool) bool {
 
 // seesWhole reports whether the run sees everything that could generate an object.
 func (e *Earlier) seesWhole(o *object.Object) bool {
-	return o.Origin.Path != "" && !o.Origin.Partial && !e.policyAsConfig && (!ownership.FromPolicies(o) || len(e.Config.Policies) > 0)
+	return o.Origin.Path != "" && !o.Origin.Partial && !e.policyAsConfig && (!ownership.FromPolicies(o) || len(e.in.Config.Policies) > 0)
 }

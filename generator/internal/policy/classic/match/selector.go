@@ -41,7 +41,7 @@ func (c *compiler) selector(spec *policy.Selector, field string) *selector {
 	plain := map[string]string{}
 	for _, key := range object.SortedKeys(spec.MatchLabels) {
 		switch value := spec.MatchLabels[key]; {
-		case strings.Contains(key+value, "{{"):
+		case strings.Contains(key, "{{") || strings.Contains(value, "{{"):
 			c.rejectVariables(field, key, value)
 			return nil
 		case object.IsGlob(key + value):

@@ -14,11 +14,11 @@ import (
 func (e *Earlier) pathOf(o *object.Object) string {
 	// File systems allow 255 bytes. Objects whose names are cut alike share the file.
 	const longestStem = 240
-	if !e.Package.HasPaths {
+	if !e.in.Package.HasPaths {
 		return ""
 	}
-	stem := fileSafe(o.ID.Kind.Name + "_" + cmp.Or(e.Namer.Prefix(o), o.ID.Name))
-	return path.Join(e.Config.Output(), fileSafe(cmp.Or(o.ID.Namespace, "_cluster")), stem[:min(len(stem), longestStem)]+".yaml")
+	stem := fileSafe(o.ID.Kind.Name + "_" + cmp.Or(e.in.Namer.Prefix(o), o.ID.Name))
+	return path.Join(e.in.Config.Output(), fileSafe(cmp.Or(o.ID.Namespace, "_cluster")), stem[:min(len(stem), longestStem)]+".yaml")
 }
 
 func fileSafe(name string) string {
@@ -30,9 +30,9 @@ func fileSafe(name string) string {
 	}, strings.ToLower(name))
 }
 
-// Place gives the objects that a plan adds their files, after the items that
+// AssignFiles gives the objects that a plan adds their files, after the items that
 // are there. named has each of them in its final form.
-func (e *Earlier) Place(plan *Plan, items, named []*object.Object) (placed []*object.Object, errs diag.List) {
+func (e *Earlier) AssignFiles(plan *Plan, items, named []*object.Object) (placed []*object.Object, errs diag.List) {
 	nextIndex := map[string]int{}
 	for _, o := range items {
 		if len(named) > 0 {
@@ -44,7 +44,7 @@ func (e *Earlier) Place(plan *Plan, items, named []*object.Object) (placed []*ob
 		placed = append(placed, o.WithOrigin(object.Origin{File: file, Path: file, Index: nextIndex[file]}))
 		nextIndex[file]++
 
-		switch pkg, policy := e.Package, g.Rule.Policy.Object; {
+		switch pkg, policy := e.in.Package, g.Rule.Policy.Object; {
 		case !pkg.InPlace:
 		case pkg.Partial:
 			errs.Add(object.Allow(policy.Place(g.Rule.Field).Errorf("%s is new, but only part of the package is in sight, and it may exist in the rest", g.ID).

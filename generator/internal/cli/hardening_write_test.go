@@ -71,6 +71,9 @@ func killWhen(t *testing.T, command *exec.Cmd, pattern string) {
 }
 
 func TestKillDuringWrite(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its inputs are large")
+	}
 	t.Parallel()
 	before := unrenderedPackage(100)
 	after := renderedFiles(t, before)
