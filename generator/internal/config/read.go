@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pregen-dev/pregen/generator/internal/diag"
@@ -57,10 +59,7 @@ func Read(o *object.Object, dir string) (Overrides, diag.List) {
 
 func readDotted(data map[string]any, into *Config) diag.List {
 	keys := Keys(into)
-	names := make([]string, len(keys))
-	for i, key := range keys {
-		names[i] = key.Name
-	}
+	names := lists.Map(keys, func(key Key) string { return key.Name })
 	var errs diag.List
 	for _, name := range object.SortedKeys(data) {
 		field, value := "data."+name, data[name]

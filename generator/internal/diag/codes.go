@@ -1,5 +1,7 @@
 package diag
 
+import "github.com/pregen-dev/pregen/generator/internal/util/lists"
+
 // Code names a kind of warning, for users to allow. Released codes never change.
 type Code string
 
@@ -12,7 +14,7 @@ const (
 	UserCriteria    Code = "user-criteria"
 	NamespaceLabels Code = "namespace-labels"
 	OwnerDropped    Code = "owner-dropped"
-	ClusterUse    Code = "cluster-only"
+	ClusterUse      Code = "cluster-only"
 )
 
 // Warnings about packages.
@@ -39,13 +41,8 @@ const (
 
 // Codes lists every code.
 func Codes() []string {
-	codes := []Code{
+	return lists.Map([]Code{
 		SecondOwner, NoTrigger, ClusterField, ConditionError, UserCriteria, NamespaceLabels, OwnerDropped, ClusterUse,
 		OtherRun, StaleOutput, PartialNaming, Unlisted, TTL, KeepOld, UnclearReference, ImmutableJob, PartialNew, ContextSecret,
-	}
-	names := make([]string, len(codes))
-	for i, code := range codes {
-		names[i] = string(code)
-	}
-	return names
+	}, func(code Code) string { return string(code) })
 }

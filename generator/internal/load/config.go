@@ -33,13 +33,13 @@ func (l *Loader) configsAmong(items []*object.Object) (found configObjects, errs
 		return l.withConfigFile(nil)
 	}
 	for _, o := range items {
-			switch {
-			case o.ID.Kind.Group != object.Config.Group || o.Origin.Nested:
-			case found != nil:
-				errs.Add(o.Place("").Errorf("is a second config beside %s", found[0].Describe()).Curef("remove one, or choose with --config"))
-			default:
-				found = configObjects{{o, filepath.Dir(o.Origin.File)}}
-			}
+		switch {
+		case o.ID.Kind.Group != object.Config.Group || o.Origin.Nested:
+		case found != nil:
+			errs.Add(o.Place("").Errorf("is a second config beside %s", found[0].Describe()).Curef("remove one, or choose with --config"))
+		default:
+			found = configObjects{{o, filepath.Dir(o.Origin.File)}}
+		}
 	}
 	return found, errs
 }

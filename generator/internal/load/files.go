@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
+
 	"al.essio.dev/pkg/shellescape"
 	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/manifest"
@@ -72,19 +74,13 @@ func (f *File) InKptPackage() bool {
 func (f *File) InChart() bool { return f.Root != nil && object.InFolders(f.Path, f.Root.Charts...) }
 
 // Objects returns the objects of all files, in order.
-func (files *Files) Objects() (objects []*object.Object) {
-	for _, f := range files.All {
-		objects = append(objects, f.Objects()...)
-	}
-	return objects
+func (files *Files) Objects() []*object.Object {
+	return slices.Concat(lists.Map(files.All, (*File).Objects)...)
 }
 
 // Diagnostics returns what is wrong within the files.
-func (files *Files) Diagnostics() (diagnostics diag.List) {
-	for _, f := range files.All {
-		diagnostics = append(diagnostics, f.Diagnostics...)
-	}
-	return diagnostics
+func (files *Files) Diagnostics() diag.List {
+	return slices.Concat(lists.Map(files.All, func(f *File) diag.List { return f.Diagnostics })...)
 }
 
 // Without returns the files less those that drop selects.

@@ -18,11 +18,9 @@ func isKustomizationName(name string) bool {
 
 // Kustomization is what pregen needs to know of one: which files it names.
 type Kustomization struct {
-	Namespace string
-
+	kustomizationSpec
 	loader *Loader
 	dir    string
-	spec   kustomizationSpec
 	// transforms is set if it has a key that does more than list files.
 	transforms bool
 	// listed has where the entries of resources lie.
@@ -30,22 +28,20 @@ type Kustomization struct {
 }
 
 type kustomizationSpec struct {
-	Namespace      string      `json:"namespace"`
-	Resources      []string    `json:"resources"`
-	Bases          []string    `json:"bases"`
-	Components     []string    `json:"components"`
-	Patches        []patch     `json:"patches"`
-	JSONPatches    []patch     `json:"patchesJson6902"`
-	StrategicMerge []string    `json:"patchesStrategicMerge"`
-	ConfigMaps     []generator `json:"configMapGenerator"`
-	Secrets        []generator `json:"secretGenerator"`
+	Namespace      string   `json:"namespace"`
+	Entries        []string `json:"resources"`
+	Bases          []string `json:"bases"`
+	Components     []string `json:"components"`
+	Patches        []entry  `json:"patches"`
+	JSONPatches    []entry  `json:"patchesJson6902"`
+	StrategicMerge []string `json:"patchesStrategicMerge"`
+	ConfigMaps     []entry  `json:"configMapGenerator"`
+	Secrets        []entry  `json:"secretGenerator"`
 }
 
-type patch struct {
-	Path string `json:"path"`
-}
-
-type generator struct {
+// entry is a patch, which has a path, or a generator, which has files.
+type entry struct {
+	Path  string   `json:"path"`
 	Files []string `json:"files"`
 }
 
@@ -76,12 +72,11 @@ func (l *Loader) kustomization(f *File) *Kustomization {
 	}
 	k := &Kustomization{loader: l, dir: f.Root.Join(path.Dir(f.Path)), listed: map[string]bool{}}
 	// What does not fit is kustomize's to report. The rest still counts.
-	_ = decode.Strict(fields, &k.spec, "")
-	k.Namespace = k.spec.Namespace
+	_ = decode.Strict(fields, &k.kustomizationSpec, "")
 	for key := range fields {
 		k.transforms = k.transforms || !slices.Contains([]string{"apiVersion", "kind", "metadata", "resources"}, key)
 	}
-	for _, resource := range k.spec.Resources {
+	for _, resource := range k.Entries {
 		k.listed[filepath.Join(k.dir, resource)] = true
 	}
 	return k
@@ -92,7 +87,7 @@ func (k *Kustomization) Lists(location string) bool { return k.listed[location] 
 
 // needsBuild reports whether the kustomization does more than list files of a root.
 func (k *Kustomization) needsBuild(root *Root) bool {
-	return k.transforms || slices.ContainsFunc(k.spec.Resources, func(resource string) bool {
+	return k.transforms || slices.ContainsFunc(k.Entries, func(resource string) bool {
 		location := filepath.Join(k.dir, resource)
 		return !within(location, root.Dir) || strings.Contains(resource, ":/") || (!isManifestName(resource) && !k.loader.exists(location))
 	})
@@ -100,16 +95,16 @@ func (k *Kustomization) needsBuild(root *Root) bool {
 
 // Resources returns the real paths of the files and folders that it builds.
 func (k *Kustomization) Resources() []string {
-	return k.resolve(slices.Concat(k.spec.Resources, k.spec.Bases, k.spec.Components))
+	return k.resolve(slices.Concat(k.Entries, k.Bases, k.Components))
 }
 
 // OtherFiles returns the real paths of the files that it reads as patches or as data.
 func (k *Kustomization) OtherFiles() []string {
-	files := slices.Clone(k.spec.StrategicMerge)
-	for _, p := range slices.Concat(k.spec.Patches, k.spec.JSONPatches) {
+	files := slices.Clone(k.StrategicMerge)
+	for _, p := range slices.Concat(k.Patches, k.JSONPatches) {
 		files = append(files, p.Path)
 	}
-	for _, g := range slices.Concat(k.spec.ConfigMaps, k.spec.Secrets) {
+	for _, g := range slices.Concat(k.ConfigMaps, k.Secrets) {
 		for _, file := range g.Files {
 			files = append(files, file[strings.Index(file, "=")+1:])
 		}

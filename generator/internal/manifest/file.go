@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -124,13 +125,7 @@ func (f *File) linesOf(selects func(*document) bool) (lines []int) {
 func (f *File) Empty() bool { return len(f.contents()) == 0 }
 
 func (f *File) contents() []*document {
-	var contents []*document
-	for _, d := range f.documents {
-		if d.root != nil {
-			contents = append(contents, d)
-		}
-	}
-	return contents
+	return slices.DeleteFunc(slices.Clone(f.documents), func(d *document) bool { return d.root == nil })
 }
 
 // splitYAML pairs each document that the reader gives with its lines in the file.

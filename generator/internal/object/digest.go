@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
+
 	"github.com/gowebpki/jcs"
 )
 
@@ -44,11 +46,7 @@ func withoutNulls(value any) any {
 		}
 		return fields
 	case []any:
-		items := make([]any, len(v))
-		for i, item := range v {
-			items[i] = withoutNulls(item)
-		}
-		return items
+		return lists.Map(v, withoutNulls)
 	}
 	return value
 }

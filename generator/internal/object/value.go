@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
 
 // Get returns what lies at a path of map keys, or nil.
@@ -120,11 +122,7 @@ func MapScalars(value any, convert func(scalar any) any) any {
 		}
 		return fields
 	case []any:
-		items := make([]any, len(v))
-		for i, item := range v {
-			items[i] = MapScalars(item, convert)
-		}
-		return items
+		return lists.Map(v, func(item any) any { return MapScalars(item, convert) })
 	}
 	return convert(value)
 }

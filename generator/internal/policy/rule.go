@@ -54,7 +54,7 @@ type Info struct {
 func (i *Info) Runnable() bool { return !i.Skipped && i.NeverFires == "" && !i.Diagnostics.Fails() }
 
 // ClusterUse is a part of a rule that only a cluster can answer.
-type ClusterUse struct {
+type ClusterUse = struct {
 	// Text follows "it": "calls time_now() in spec.rules[0].generate.name".
 	Text string
 	// Field is where the policy says so, and "" if an exception does.

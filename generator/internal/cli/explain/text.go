@@ -148,15 +148,8 @@ func (p *page) summary(r *Report) {
 	if len(r.Rules) > 0 {
 		p.line(0, tally(r.Rules))
 	}
-	named, changing := 0, 0
-	for _, j := range r.Jobs {
-		if j.Hash != nil {
-			named++
-		}
-		if j.PreviousName != "" {
-			changing++
-		}
-	}
+	named := lists.Count(r.Jobs, func(j Job) bool { return j.Hash != nil })
+	changing := lists.Count(r.Jobs, func(j Job) bool { return j.PreviousName != "" })
 	switch {
 	case len(r.Jobs) > 0:
 		p.line(0, fmt.Sprintf("%s: %d named, %d about to change.", diag.Count(len(r.Jobs), "Job"), named, changing))
@@ -182,13 +175,9 @@ func (p *page) summary(r *Report) {
 }
 
 func tally(rules []Rule) string {
-	counts := map[assess.Verdict]int{}
-	for _, rule := range rules {
-		counts[rule.Verdict]++
-	}
 	var parts []string
 	for _, verdict := range []assess.Verdict{assess.Renders, assess.Partly, assess.MustStay} {
-		if n := counts[verdict]; n == 1 {
+		if n := lists.Count(rules, func(r Rule) bool { return r.Verdict == verdict }); n == 1 {
 			parts = append(parts, "1 "+phrase(verdict))
 		} else if n > 1 {
 			parts = append(parts, strconv.Itoa(n)+" "+strings.Replace(phrase(verdict), "renders", "render", 1))

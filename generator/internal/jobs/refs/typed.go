@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
+
 	"github.com/pregen-dev/pregen/generator/internal/object"
 )
 
@@ -75,12 +77,7 @@ func (w *walker) dependsOn(annotations map[string]any) map[string]any {
 func (w *walker) accessRule(rule map[string]any) map[string]any {
 	groups, resources := object.List(rule, "apiGroups"), object.List(rule, "resources")
 	for kind, plural := range w.plurals {
-		named := 0
-		for _, resource := range resources {
-			if base, _, _ := strings.Cut(object.Text(resource), "/"); base == plural {
-				named++
-			}
-		}
+		named := lists.Count(resources, func(resource any) bool { return strings.HasPrefix(object.Text(resource)+"/", plural+"/") })
 		inGroup := slices.Contains(groups, any(kind.Group))
 		if (!inGroup && !slices.Contains(groups, any("*"))) || (named == 0 && (!inGroup || !slices.Contains(resources, any("*")))) {
 			continue

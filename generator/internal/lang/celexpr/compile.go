@@ -34,7 +34,7 @@ type Scope struct {
 }
 
 // ClusterUse is a part of an expression that only a cluster can answer.
-type ClusterUse struct{ Text, Field string }
+type ClusterUse = struct{ Text, Field string }
 
 // NewScope returns a scope that has no variables yet.
 func (c *Compiler) NewScope(dialect Dialect) *Scope {

@@ -3,6 +3,7 @@
 package matchconditions
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/pregen-dev/pregen/generator/internal/diag"
@@ -10,7 +11,6 @@ import (
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/object/decode"
 	"github.com/pregen-dev/pregen/generator/internal/policy"
-	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
 
 // NamedExpression is a condition or a variable, as a policy writes it.
@@ -63,7 +63,7 @@ func (c *Conditions) ClusterUses() []policy.ClusterUse {
 	if c == nil {
 		return nil
 	}
-	return lists.Map(c.scope.ClusterUses, func(use celexpr.ClusterUse) policy.ClusterUse { return policy.ClusterUse(use) })
+	return slices.Clone(c.scope.ClusterUses)
 }
 
 // Hold reports whether all conditions hold for a request. If not, the outcome

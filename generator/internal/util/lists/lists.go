@@ -22,3 +22,13 @@ func GroupBy[T any, K comparable](items []T, keyOf func(T) K) (groups [][]T) {
 	}
 	return groups
 }
+
+// Count returns how many items a test selects.
+func Count[T any](items []T, selects func(T) bool) (n int) {
+	for _, item := range items {
+		if selects(item) {
+			n++
+		}
+	}
+	return n
+}
