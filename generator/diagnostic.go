@@ -37,7 +37,7 @@ type Diagnostic struct { //nolint:errname // Most diagnostics are no errors.
 	Repeats int
 }
 
-// Error returns the line that the pregen command prints after the severity.
+// Error returns all but the severity, in one line.
 func (d Diagnostic) Error() string {
 	ref := diag.ObjectRef{APIVersion: d.Object.APIVersion, Kind: d.Object.Kind, Namespace: d.Object.Namespace, Name: d.Object.Name}
 	return (&diag.Diagnostic{

@@ -70,7 +70,7 @@ func (a *app) adopt(loader *load.Loader, paths []string, dumpPath string, all bo
 	in, _ := loader.FromFiles(a.withoutDump(files, dump), false)
 	in.Explain = true
 	result := a.render(in)
-	if err := a.report(result.Report(), false); err != nil {
+	if err := a.report(result.Report().WithoutNotes()); err != nil {
 		return err
 	}
 

@@ -119,9 +119,9 @@ func (a *app) say(format string, args ...any) {
 }
 
 // report prints a folded list, and returns errFailed if it has an error.
-func (a *app) report(diagnostics diag.List, withInfo bool) error {
+func (a *app) report(diagnostics diag.List) error {
 	a.progress.stop()
-	_, _ = io.WriteString(a.stderr, diagnostics.Text(paletteOf(a.stderr), withInfo))
+	_, _ = io.WriteString(a.stderr, diagnostics.Text(paletteOf(a.stderr)))
 	if diagnostics.Fails() {
 		return errFailed
 	}
@@ -133,7 +133,7 @@ func (a *app) failIfAny(diagnostics diag.List) error {
 	if len(diagnostics) == 0 {
 		return nil
 	}
-	return a.report(diagnostics.Fold(), true)
+	return a.report(diagnostics.Fold())
 }
 
 // written turns the error of writing to stdout into the command's.

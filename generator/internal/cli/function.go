@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -73,8 +74,9 @@ func (a *app) renderList(loader *load.Loader, list *manifest.ResourceList, parsi
 	}
 	result := a.render(in)
 	diagnostics := result.Report()
-	// kustomize shows only stderr. kpt shows the results, and may store stderr in git.
-	if err := a.report(diagnostics, !list.Host.Kpt); err != nil {
+	// kustomize shows only stderr. kpt shows the results too, and may store stderr in git.
+	printed := slices.DeleteFunc(slices.Clone(diagnostics), func(d *diag.Diagnostic) bool { return list.Host.Kpt && !d.Fails() })
+	if err := a.report(printed); err != nil {
 		return errors.Join(err, a.written(list.WriteUnchanged(a.stdout, diagnostics)))
 	}
 	return a.written(list.Write(a.stdout, result.Output(), diagnostics))

@@ -47,7 +47,7 @@ func assertRefusal(t *testing.T, got outcome, limit string) {
 	t.Helper()
 	assert.Equal(t, 1, got.code)
 	assert.Empty(t, got.stdout)
-	assert.Regexp(t, "(?m)^error: .*"+limit, got.stderr)
+	assert.Regexp(t, "(?m)^error: .*"+limit, got.messages())
 }
 
 func configMapWith(fields string) string {

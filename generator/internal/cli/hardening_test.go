@@ -21,6 +21,9 @@ type outcome struct {
 	stdout, stderr string
 }
 
+// messages returns stderr with each message on one line.
+func (o outcome) messages() string { return strings.ReplaceAll(o.stderr, "\n  ", " ") }
+
 func commandIn(dir, program string, args ...string) *exec.Cmd {
 	command := exec.Command(program, args...)
 	command.Dir, command.Env = dir, append(os.Environ(), "GORACE=atexit_sleep_ms=0")

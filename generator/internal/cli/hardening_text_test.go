@@ -97,7 +97,7 @@ func TestRefusedNames(t *testing.T) {
 				dir := folderWith(t, files)
 				got := pregenIn(t, dir, "render", "--write", "deep/app")
 				assert.Equal(t, 1, got.code)
-				assert.Regexp(t, `\Aerror: [[:print:]]*the API server would refuse the `+field+` [[:print:]]*\n\z`, got.stderr)
+				assert.Regexp(t, `\Aerror: [[:print:]]*the API server would refuse the `+field+` [[:print:]]*\n\z`, got.messages())
 				assert.Equal(t, files, filesIn(t, dir))
 			})
 		}

@@ -63,9 +63,12 @@ func (a *app) prepare(loader *load.Loader, paths []string, check, handedOver boo
 	}
 	result := prepare.Plan(in)
 	changes, errs := inplace.Plan(files, result.Edits, nil)
-	// The notes tell of edits, and a run that fails makes none.
-	diagnostics := slices.Concat(result.Diagnostics, errs)
-	if err := a.report(diagnostics.Fold(), !diagnostics.Fails()); err != nil {
+	diagnostics := slices.Concat(result.Diagnostics, errs).Fold()
+	if diagnostics.Fails() {
+		// The notes tell of edits, and a run that fails makes none.
+		diagnostics = diagnostics.WithoutNotes()
+	}
+	if err := a.report(diagnostics); err != nil {
 		return err
 	}
 	summary := fmt.Sprintf("pregen: %d given a placeholder name, %d marked local config", result.Named, result.Marked)

@@ -69,7 +69,7 @@ func (a *app) renderStream(loader *load.Loader, files *load.Files, withSummary b
 			}
 		}
 	}
-	if err := a.report(result.Report(notes...), true); err != nil {
+	if err := a.report(result.Report(notes...)); err != nil {
 		return err
 	}
 	if err := a.written(manifest.WriteStream(a.stdout, result.Stream())); err != nil {
@@ -85,11 +85,11 @@ func (a *app) renderInPlace(loader *load.Loader, files *load.Files, check bool) 
 	in, files := loader.FromFiles(files, true)
 	result := a.render(in)
 	if result.Fails() {
-		return a.report(result.Report(), true)
+		return a.report(result.Report())
 	}
 	a.progress.show("comparing files")
 	changes, errs := inplace.Plan(files, manifest.NewEdits(in.Items, result.Rendered), result.Added)
-	if err := a.report(result.Report(append(errs, inplace.Unlisted(files, changes)...)...), true); err != nil {
+	if err := a.report(result.Report(append(errs, inplace.Unlisted(files, changes)...)...)); err != nil {
 		return err
 	}
 	return a.apply(files, changes, result.Redactor(), check, summary(result))

@@ -5,7 +5,10 @@ import (
 	"flag"
 	"os"
 	"os/exec"
+	"regexp"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -25,7 +28,7 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata",
 		UpdateScripts: *update,
-		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "says": says},
 		Setup: func(env *testscript.Env) error {
 			// Under the race detector, every process would wait a second before it ends.
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
@@ -49,5 +52,16 @@ func exits(ts *testscript.TestScript, negated bool, args []string) {
 	}
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
+
+// says checks that one message on stderr matches all the patterns, however its lines are broken.
+func says(ts *testscript.TestScript, negated bool, patterns []string) {
+	messages := strings.Split(strings.ReplaceAll(ts.ReadFile("stderr"), "\n  ", " "), "\n")
+	found := slices.ContainsFunc(messages, func(message string) bool {
+		return !slices.ContainsFunc(patterns, func(pattern string) bool { return !regexp.MustCompile(pattern).MatchString(message) })
+	})
+	if found == negated {
+		ts.Fatalf("a message matches all of %q: %t", patterns, found)
 	}
 }

@@ -15,6 +15,8 @@ const (
 	NamespaceLabels Code = "namespace-labels"
 	OwnerDropped    Code = "owner-dropped"
 	ClusterUse      Code = "cluster-only"
+	KyvernoLabels   Code = "kyverno-labels"
+	Autogen         Code = "autogen"
 )
 
 // Warnings about packages.
@@ -23,6 +25,9 @@ const (
 	StaleOutput   Code = "stale-output"
 	PartialNaming Code = "partial-naming"
 	Unlisted      Code = "unlisted"
+	EditedOutput  Code = "edited-output"
+	EmptyFile     Code = "empty-file"
+	DuplicateKey  Code = "duplicate-key"
 )
 
 // Warnings about Jobs.
@@ -31,18 +36,24 @@ const (
 	KeepOld          Code = "keep-old"
 	UnclearReference Code = "unclear-reference"
 	ImmutableJob     Code = "immutable-job"
+	DeletedJob       Code = "deleted-job"
+	Unhashed         Code = "unhashed"
+	Unnamed          Code = "unnamed"
 )
 
 // Errors that can be allowed.
 const (
 	PartialNew    Code = "partial-new"
 	ContextSecret Code = "context-secret"
+	EmptyInput    Code = "empty-input"
 )
 
 // Codes lists every code.
 func Codes() []string {
 	return lists.Map([]Code{
-		SecondOwner, NoTrigger, ClusterField, ConditionError, UserCriteria, NamespaceLabels, OwnerDropped, ClusterUse,
-		OtherRun, StaleOutput, PartialNaming, Unlisted, TTL, KeepOld, UnclearReference, ImmutableJob, PartialNew, ContextSecret,
+		SecondOwner, NoTrigger, ClusterField, ConditionError, UserCriteria, NamespaceLabels, OwnerDropped, ClusterUse, KyvernoLabels, Autogen,
+		OtherRun, StaleOutput, PartialNaming, Unlisted, EditedOutput, EmptyFile, DuplicateKey,
+		TTL, KeepOld, UnclearReference, ImmutableJob, DeletedJob, Unhashed, Unnamed,
+		PartialNew, ContextSecret, EmptyInput,
 	}, func(code Code) string { return string(code) })
 }

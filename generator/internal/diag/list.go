@@ -20,6 +20,11 @@ func (l *List) Add(d *Diagnostic) *Diagnostic {
 // Fails reports whether one of the diagnostics fails the run.
 func (l List) Fails() bool { return slices.ContainsFunc(l, (*Diagnostic).Fails) }
 
+// WithoutNotes returns the errors and the warnings.
+func (l List) WithoutNotes() List {
+	return slices.DeleteFunc(slices.Clone(l), func(d *Diagnostic) bool { return d.Severity == Info })
+}
+
 // Configure applies the config's keys allow and strict.
 func (l List) Configure(allow []string, strict bool) List {
 	return lists.Map(l, func(d *Diagnostic) *Diagnostic {

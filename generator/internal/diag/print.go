@@ -6,16 +6,21 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
 
 var severityColors = map[Severity]Color{Error: Red, Warning: Yellow, Info: Cyan}
 
-// Text returns a folded list for stderr, one diagnostic to a line. Of the same
-// warning or note about many objects, it shows the first and a count.
-func (l List) Text(palette Palette, withInfo bool) string {
+// width is what a message's first line must fit.
+const width = 100
+
+// Text returns a folded list for stderr. Of the same warning or note about many
+// objects, it shows the first and a count. A code's cure is shown once.
+func (l List) Text(palette Palette) string {
 	const mostAlike = 10
 	alike := func(d *Diagnostic) string { return string(d.Severity) + d.format }
-	total, shown := map[string]int{}, map[string]int{}
+	total, shown, cured := map[string]int{}, map[string]int{}, map[string]bool{}
 	for _, d := range l {
 		total[alike(d)]++
 	}
@@ -25,31 +30,82 @@ func (l List) Text(palette Palette, withInfo bool) string {
 		shown[key]++
 		// Each error needs its own cure, so none is held back.
 		abridged := d.Severity != Error && total[key] > mostAlike
-		if (d.Severity == Info && !withInfo) || (abridged && shown[key] > 1) {
+		if abridged && shown[key] > 1 {
 			continue
 		}
-		text.WriteString(palette.Paint(severityColors[d.Severity], string(d.Severity)+":") + " " + d.Line())
+		lines := d.lines()
 		if abridged {
-			fmt.Fprintf(&text, " (and likewise for %d more, %d in all)", total[key]-1, total[key])
+			lines = append(lines, fmt.Sprintf("and likewise for %d more, %d in all", total[key]-1, total[key]))
 		}
-		text.WriteString("\n")
+		if cure := string(d.Code) + d.Cure; d.Cure != "" && (d.Code == "" || !cured[cure]) {
+			lines, cured[cure] = append(lines, "fix: "+Printable(d.Cure)), true
+		}
+		text.WriteString(palette.Paint(severityColors[d.Severity], string(d.Severity)+":") + " " + strings.Join(lines, "\n  ") + "\n")
 	}
 	return text.String()
 }
 
-// Line spells all but the severity: "file:line: object: field: message".
-func (d *Diagnostic) Line() string {
-	parts := []string{d.Place.Location(), d.Place.Object.String(), d.Place.Field, d.Message()}
-	return Printable(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": "))
+// lines spells the place and the cause. What the first line has no room for goes
+// beneath it: the field first, then the object if that lets the cause fit.
+func (d *Diagnostic) lines() []string {
+	room, cause := width-len(d.Severity)-len(": "), Printable(d.Cause)+d.codeTag()
+	place := nonEmpty(Printable(d.Place.Location()), Printable(d.Place.Object.String()), Printable(d.Place.Field))
+	fits := func(parts int) bool { return len(strings.Join(place[:parts], ": "))+len(": ")+len(cause) <= room }
+	fitting := len(place)
+	for fitting > 1 && !fits(fitting) && (fitting > 2 || fits(1)) {
+		fitting--
+	}
+	lead := strings.Join(append(slices.Clone(place[:fitting]), ""), ": ")
+	start, rest := breakLine(cause, room-len(lead))
+	lines := append([]string{lead + start}, nonEmpty(rest)...)
+	if where := nonEmpty(append(place[fitting:], Printable(strings.TrimSuffix(d.Attribution(), ": ")))...); len(where) > 0 {
+		lines = append(lines, strings.Join(where, ", "))
+	}
+	lines[len(lines)-1] += d.Times()
+	return lines
 }
 
-// Message spells all but the severity and the place.
-func (d *Diagnostic) Message() string {
-	message := d.Attribution() + d.Error() + d.Times()
-	if d.Code != "" {
-		message += " [" + string(d.Code) + "]"
+// breakLine splits a text that is too long, between two clauses if it can.
+func breakLine(text string, room int) (start, rest string) {
+	if len(text) <= room {
+		return text, ""
 	}
-	return Printable(message)
+	fits := text[:max(room+1, 0)]
+	cut := max(strings.LastIndex(fits, ", "), strings.LastIndex(fits, ": ")) + 1
+	if cut == 0 {
+		cut = strings.LastIndexByte(fits, ' ')
+	}
+	if cut <= 0 {
+		start, rest, _ = strings.Cut(text, " ")
+		return start, rest
+	}
+	return text[:cut], text[cut+1:]
+}
+
+func nonEmpty(texts ...string) []string {
+	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+}
+
+func (d *Diagnostic) codeTag() string {
+	if d.Code == "" {
+		return ""
+	}
+	return " [" + string(d.Code) + "]"
+}
+
+// String returns every diagnostic whole, one to a line.
+func (l List) String() string {
+	return strings.Join(lists.Map(l, func(d *Diagnostic) string { return string(d.Severity) + ": " + d.Line() + "\n" }), "")
+}
+
+// Line spells all but the severity in one line: "file:line: object: field: message".
+func (d *Diagnostic) Line() string {
+	return Printable(strings.Join(nonEmpty(d.Place.Location(), d.Place.Object.String(), d.Place.Field, d.Message()), ": "))
+}
+
+// Message spells all but the severity and the place, in one line.
+func (d *Diagnostic) Message() string {
+	return Printable(d.Attribution() + d.Error() + d.Times() + d.codeTag())
 }
 
 // Attribution names the rule and the trigger, to go before the cause.

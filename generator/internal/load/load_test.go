@@ -146,10 +146,10 @@ func TestAKustomizationIsReadAlikeUnderEveryName(t *testing.T) {
 			}
 
 			asItems, _ := loader.FromFiles(files, false)
-			assert.Contains(t, asItems.Diagnostics.Text(false, false), "run: kustomize build app | pregen")
+			assert.Contains(t, asItems.Diagnostics.String(), "run: kustomize build app | pregen")
 			loader.Base.Policies = []string{"app"}
 			asPolicies, _ := loader.FromFiles(&load.Files{}, false)
-			assert.Contains(t, asPolicies.Diagnostics.Text(false, false), "run: kustomize build app | pregen render --policies - PATH")
+			assert.Contains(t, asPolicies.Diagnostics.String(), "run: kustomize build app | pregen render --policies - PATH")
 		})
 	}
 }
@@ -157,7 +157,7 @@ func TestAKustomizationIsReadAlikeUnderEveryName(t *testing.T) {
 func TestWithoutAFileSystem(t *testing.T) {
 	const want = "error: app: cannot be read without a file system; pass an fs.FS that holds it\n"
 	_, errs := new(load.Loader).Read([]string{"app"}, object.Item)
-	assert.Equal(t, want, errs.Text(false, false))
+	assert.Equal(t, want, errs.String())
 
 	for _, c := range []struct {
 		base  config.Config
@@ -167,7 +167,7 @@ func TestWithoutAFileSystem(t *testing.T) {
 		{config.Config{}, pregen("policies: [app]")},
 	} {
 		in := input(t, &load.Loader{Base: c.base, Stdin: strings.NewReader(c.stdin)}, load.Stdin)
-		assert.Equal(t, want, in.Diagnostics.Text(false, false), c.stdin)
+		assert.Equal(t, want, in.Diagnostics.String(), c.stdin)
 	}
 	assert.Nil(t, new(load.Loader).KustomizationIn("app"))
 }

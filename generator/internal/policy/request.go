@@ -53,8 +53,8 @@ func (r *Request) NamespaceLabels(namespace string, policy *object.Object, field
 	if found := r.Cluster.All(object.Namespace, "", namespace); len(found) > 0 {
 		return found[0].Labels()
 	}
-	warnings.Add(policy.Place(field).Warnf(diag.NamespaceLabels, "Namespace %q is not in the input, so the selector sees only its name label", namespace)).
-		Curef("add the Namespace, or list it in assumeNamespaces")
+	warnings.Add(policy.Place(field).Warnf(diag.NamespaceLabels, "Namespace %q is not in the input", namespace)).
+		Curef("add it, or list it with its labels in assumeNamespaces; till then the selector sees only its name label")
 	return labels.Set{cluster.NameLabel: namespace}
 }
 

@@ -28,7 +28,7 @@ func try(t *testing.T, base config.Config, documents ...string) rendered {
 	result := render.Render(loaded(t, base, documents...))
 	var text strings.Builder
 	require.NoError(t, manifest.WriteStream(&text, result.Output()))
-	return rendered{t, result.Output(), text.String(), result.Report().Text(false, true), result.Fails()}
+	return rendered{t, result.Output(), text.String(), result.Report().String(), result.Fails()}
 }
 
 // loaded is the input for a stream or a ResourceList.

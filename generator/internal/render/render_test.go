@@ -30,7 +30,7 @@ func TestRenderLeavesItsInputAlone(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			in := loaded(t, c.base, c.input)
 			result := render.Render(in)
-			assert.Equal(t, c.fails, result.Fails(), result.Report().Text(false, false))
+			assert.Equal(t, c.fails, result.Fails(), result.Report().String())
 			assert.NotEmpty(t, result.Generated)
 			for _, o := range result.Output() {
 				assert.NotNil(t, o.Node(), "writing applies the edits to nodes")

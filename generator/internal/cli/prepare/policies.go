@@ -38,8 +38,8 @@ func (p *preparer) markPolicy(o *object.Object) {
 	if len(rules) == 0 {
 		return
 	}
-	if why := p.whyUnmarked(o, rules); why != "" {
-		p.Diagnostics.Add(o.Place("").Infof("left unmarked: %s", why))
+	if why, cure := p.whyUnmarked(o, rules); why != "" {
+		p.Diagnostics.Add(o.Place("").Infof("left unmarked: %s", why).Curef("%s", cure))
 		return
 	}
 	p.Edits[o.Source] = o.Edit(object.WithAnnotation(o.Value, object.LocalConfigAnnotation, "true"))
@@ -51,24 +51,24 @@ func (p *preparer) markPolicy(o *object.Object) {
 }
 
 // whyUnmarked says why a policy must go on reaching the cluster, or is "".
-func (p *preparer) whyUnmarked(o *object.Object, rules []*assess.Assessment) string {
+func (p *preparer) whyUnmarked(o *object.Object, rules []*assess.Assessment) (why, cure string) {
 	if o.Annotation(object.LocalConfigAnnotation) != "" {
-		return `it sets ` + object.LocalConfigAnnotation + ` to "false"`
+		return `it sets ` + object.LocalConfigAnnotation + ` to "false"`, ""
 	}
 	if o.ID.Kind.IsClassicPolicy() && len(rules) < len(object.List(o.Value, "spec", "rules")) {
-		return "it also has rules that do not generate, and only a cluster runs those; move the generate rules to a policy of their own, after pregen adopt if it is live"
+		return "it also has rules that do not generate, and only a cluster runs those", "move the generate rules to a policy of their own, after pregen adopt if it is live"
 	}
 	for _, a := range rules {
 		switch a.Stays {
 		case assess.None:
 		case assess.Skipped:
-			return subjectOf(a) + " is skipped, and so left to the cluster"
+			return subjectOf(a) + " is skipped, and so left to the cluster", ""
 		case assess.Error:
-			return "it has an error; pregen explain shows it"
+			return "it has an error", "see it with pregen explain"
 		case assess.NeverFires:
-			return subjectOf(a) + " must stay in the cluster: " + a.Rule.NeverFires
+			return subjectOf(a) + " must stay in the cluster: " + a.Rule.NeverFires, ""
 		default:
-			return subjectOf(a) + " must stay in the cluster: " + a.Why
+			return subjectOf(a) + " must stay in the cluster: " + a.Why, ""
 		}
 	}
 	// Pruning a rule that synchronizes deletes its objects, unless adopt gave it steps.
@@ -76,18 +76,18 @@ func (p *preparer) whyUnmarked(o *object.Object, rules []*assess.Assessment) str
 		switch rendered := p.handedOver[markOf(a)]; {
 		case !a.Rule.Synchronize:
 		case p.handedOver == nil:
-			return "it synchronizes, so pruning it from a cluster makes Kyverno delete its objects; " +
+			return "it synchronizes, so pruning it from a cluster makes Kyverno delete its objects",
 				"hand them over with pregen adopt, then run this with --handed-over (at once, if it was never applied)"
 		case rendered == nil:
-			return "it synchronizes, and these paths do not render, so nothing shows that it has a trigger; give its package alone, or ask pregen explain"
+			return "it synchronizes, and these paths do not render, so nothing shows that it has a trigger", "give its package alone, or ask pregen explain"
 		case rendered.Stays == assess.NoTrigger:
-			return subjectOf(a) + " synchronizes and no trigger matches it, so pregen adopt gave it no steps, and pruning it makes Kyverno delete its objects; " +
+			return subjectOf(a) + " synchronizes and no trigger matches it, so pregen adopt gave it no steps, and pruning it makes Kyverno delete its objects",
 				"add its triggers, leave it to the cluster with " + object.SkipAnnotation + ", or allow no-trigger, and run pregen adopt again"
 		case rendered.Stays != assess.None:
-			return subjectOf(a) + " synchronizes and stays with Kyverno: " + rendered.Why
+			return subjectOf(a) + " synchronizes and stays with Kyverno: " + rendered.Why, ""
 		}
 	}
-	return ""
+	return "", ""
 }
 
 func markOf(a *assess.Assessment) string { return ownership.Rule(a.Rule.Policy.ID, a.Rule.Name) }

@@ -54,7 +54,7 @@ func TestCompileErrorsQuoteNoLiteral(t *testing.T) {
 		scope.Taint = redact.SpellsSecret
 		scope.Compile(text, here)
 		require.NotEmpty(t, scope.Diagnostics, text)
-		assert.NotContains(t, scope.Diagnostics.Text(false, true), "hunter2")
+		assert.NotContains(t, scope.Diagnostics.String(), "hunter2")
 	}
 }
 

@@ -28,5 +28,5 @@ func TestCompileErrors(t *testing.T) {
 	require.NotEmpty(t, diagnostics)
 	assert.Equal(t, diag.UnknownKey, diagnostics[0].Topic)
 	assert.Equal(t, "expression", diagnostics[0].Suggestion)
-	assert.Contains(t, diagnostics.Text(false, false), `unknown function "Apply"`)
+	assert.Contains(t, diagnostics.String(), `unknown function "Apply"`)
 }

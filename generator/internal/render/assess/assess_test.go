@@ -74,7 +74,7 @@ func TestRun(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := render.Render(render.Input{Items: c.rule.objects(t), Config: config.Config{DropPolicies: true, Allow: c.allow}})
-			log := result.Report().Text(false, true)
+			log := result.Report().String()
 			require.Len(t, result.Rules, 1, log)
 			got := result.Rules[0]
 			assert.Equal(t, c.stays, got.Stays, log)

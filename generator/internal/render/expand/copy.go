@@ -78,8 +78,8 @@ func (b *targetBuilder) dropStandInOwners() {
 		if owner == nil || !owner.HasStandInUID() {
 			return false
 		}
-		b.diagnostics.Add(b.policy().Place(b.field).Warnf(diag.OwnerDropped, "an ownerReference to a %s is dropped: only a cluster knows its uid, and with a wrong one the garbage collector would delete the object", owner.ID.Kind.Name).
-			Curef("remove the reference, as pruning does its work"))
+		b.diagnostics.Add(b.policy().Place(b.field).Warnf(diag.OwnerDropped, "an ownerReference to a %s is dropped", owner.ID.Kind.Name).
+			Curef("remove it, as pruning does its work: only a cluster knows the uid, and with a wrong one the garbage collector would delete the object"))
 		return true
 	})
 	if len(owners) > 0 {

@@ -68,8 +68,13 @@ func checkOrder(t *rapid.T, head string, documents []string, joint string, ids [
 	return first.exit
 }
 
-func messages(result outcome) []string {
-	return strings.Split(lineNumber.ReplaceAllString(result.stderr, "$1"), "\n")
+// messages returns the words of each message, sorted: a longer line number moves them between its lines.
+func messages(result outcome) (words [][]string) {
+	text := strings.NewReplacer("\n  fix: ", "\n", "\n  ", " ", ":", "", ",", "").Replace(lineNumber.ReplaceAllString(result.stderr, "$1"))
+	for line := range strings.Lines(text) {
+		words = append(words, slices.Sorted(strings.FieldsSeq(line)))
+	}
+	return words
 }
 
 // output is a render's output, taken apart.

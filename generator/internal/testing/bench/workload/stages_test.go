@@ -34,7 +34,7 @@ func TestWorkloadsDoTheirWork(t *testing.T) {
 		file, errs := manifest.Parse(workloadText(t, shape, 3), object.Origin{})
 		require.Empty(t, errs, shape)
 		result := renderList(file.ResourceList())
-		require.False(t, result.Fails(), result.Report().Text(false, false))
+		require.False(t, result.Fails(), result.Report().String())
 		require.Equal(t, [2]int{3 * perUnit[shape][0], 3 * perUnit[shape][1]}, [2]int{len(result.Generated), len(result.Jobs)}, shape)
 	}
 }
