@@ -151,9 +151,9 @@ func TestAnErrorHidesWhatCameFromASecret(t *testing.T) {
 }
 
 func TestAMessageHidesASecretInAName(t *testing.T) {
-	log := succeed(t, defaults, "{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: a}, stringData: {k: sesame, word: deleted}}", clusterPolicy("p",
+	log := succeed(t, defaults, "{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: a}, stringData: {k: sesame, word: remove}}", clusterPolicy("p",
 		rule("r", "kinds: [Secret]", "apiVersion: batch/v1, kind: Job, name: '{{base64_decode(request.object.data.k)}}', data: {spec: {ttlSecondsAfterFinished: 1}}"))).log
-	assert.Contains(t, log, "Job/a/(hidden): spec.ttlSecondsAfterFinished: once the TTL has deleted")
+	assert.Contains(t, log, "Job/a/(hidden): spec.ttlSecondsAfterFinished: runs again on each apply after its TTL; remove the TTL")
 }
 
 func TestARuleStopsAtItsFirstLimit(t *testing.T) {

@@ -149,7 +149,7 @@ func TestNamingWarnings(t *testing.T) {
 		{`^$`, []string{job("name: m-, annotations: {argocd.argoproj.io/hook: PreSync}", "image: i", ttl)}},
 		{`^$`, []string{job("name: m", "image: i", ttl)}},
 		{`\[keep-old\]`, []string{job("name: m-, annotations: {pregen.dev/keep-old: 'true'}", "image: i")}},
-		{`write "m-" .*\[unclear-reference\]`, []string{named, workload("Deployment", "name: web, namespace: shop", "env: [{name: JOBS, value: m}]")}},
+		{`"m" may mean Job/shop/m-; .*\[unclear-reference\]`, []string{named, workload("Deployment", "name: web, namespace: shop", "env: [{name: JOBS, value: m}]")}},
 		{`set defaultNamespace \[unclear-reference\]`, []string{named, workload("Deployment", "name: web", "args: [job/m]")}},
 		{`Job/shop/fixed.*\[immutable-job\]`, []string{named, job("name: fixed, namespace: shop", "args: [job/m]")}},
 	} {
@@ -176,4 +176,73 @@ func TestAnnotationsForAppliers(t *testing.T) {
 	}, object.Map(r.objects[0].Value, "metadata", "annotations"))
 	assert.Empty(t, r.objects[1].Annotation("helm.sh/resource-policy"))
 	assert.Len(t, r.generated(), 1)
+}
+
+func TestAHelmHookCanReplaceItsLastRun(t *testing.T) {
+	for policy, want := range map[string]string{"hook-succeeded": "hook-succeeded,before-hook-creation", "": "", "before-hook-creation, hook-failed": "before-hook-creation, hook-failed"} {
+		r := succeed(t, defaults, job("name: m-, annotations: {helm.sh/hook: pre-upgrade, helm.sh/hook-delete-policy: '"+policy+"'}", "image: i"))
+		assert.Equal(t, want, r.objects[0].Annotation("helm.sh/hook-delete-policy"))
+	}
+}
+
+func TestWhatTheHashMayMiss(t *testing.T) {
+	const uses = "envFrom: [{configMapRef: {name: s}}]"
+	tasks, secrets := config.Config{Jobs: config.Jobs{Kinds: []string{"example.com/Task"}}}, config.Config{Jobs: config.Jobs{HashSecrets: true}}
+	task := func(fields string) string {
+		return "{apiVersion: example.com/v1, kind: Task, metadata: {name: t-}, " + fields + "}"
+	}
+	secret := "{apiVersion: v1, kind: Secret, metadata: {name: s}}"
+	for _, c := range []struct {
+		want  string
+		base  config.Config
+		input []string
+	}{
+		{"ConfigMap/s is not hashed", defaults, []string{job("name: m-, namespace: a", uses), configMap("name: s", "")}},
+		{"ConfigMap/s is not hashed", defaults, []string{job("name: m-", uses), configMap("name: s, namespace: a", "")}},
+		{"Secret/s is not hashed", secrets, []string{job("name: m-, namespace: a", "envFrom: [{secretRef: {name: s}}]"), secret}},
+		{"", defaults, []string{job("name: m-, namespace: a", "envFrom: [{secretRef: {name: s}}]"), secret}},
+		{"", config.Config{DefaultNamespace: "a"}, []string{job("name: m-, namespace: a", uses), configMap("name: s", "")}},
+		{"", defaults, []string{job("name: m-, namespace: a", uses), configMap("name: s, namespace: b", "")}},
+
+		{"resources.limits.cpu: is null", defaults, []string{job("name: m-", "resources: {limits: {cpu: null}}")}},
+		{"ConfigMap/s: data.k: is null", defaults, []string{job("name: m-", uses), configMap("name: s", "k: null")}},
+		{"", defaults, []string{job("name: m-, labels: {a: null}", "resources: {limits: null}, env: null")}},
+		{"runAsUser: is so large", defaults, []string{job("name: m-", "securityContext: {runAsUser: 9007199254740993}")}},
+		{"", defaults, []string{job("name: m-", "securityContext: {runAsUser: 9007199254740991}")}},
+
+		{"image: ${TAG:=1} is filled in", defaults, []string{job("name: m-", "image: 'i:${TAG:=1}'")}},
+		{"value: ${HOST} is filled in", defaults, []string{job("name: m-", "env: [{name: A, value: '${HOST}'}]")}},
+		{"image: $(tag) is filled in", defaults, []string{job("name: m-", "image: 'i:$(tag)'")}},
+		{"args[0]: $(HOST) is filled in", defaults, []string{job("name: m-", "args: ['--host=$(HOST)']")}},
+		{"$(HOST) is filled in", defaults, []string{job("name: m-", "args: ['$(HOST)'], "+uses), configMap("name: s", "PORT: a")}},
+		{"", defaults, []string{job("name: m-", "args: ['$(HOST)'], "+uses), configMap("name: s", "HOST: a")}},
+		{"", defaults, []string{job("name: m-", "args: ['$(HOST)'], "+uses)}},
+		{"", defaults, []string{job("name: m-", "args: ['${A} $(date) $(B) $$(C) $(DB_SERVICE_HOST)'], env: [{name: B, value: 'x ${D}'}], image: 'i:$${E}'")}},
+
+		{"steps: is not hashed", tasks, []string{task("steps: [a]")}},
+		{"steps: is not hashed", tasks, []string{task("steps: [a], spec: {a: b}")}},
+		{"has no spec", tasks, []string{task("")}},
+		{"", tasks, []string{task("spec: {a: b}, status: {}")}},
+	} {
+		log := succeed(t, c.base, c.input...).log
+		assert.Contains(t, log, c.want)
+		assert.Equal(t, c.want != "", strings.HasSuffix(log, "[unhashed]\n"), log)
+	}
+}
+
+func TestAnObjectThatGoesOutWithoutAName(t *testing.T) {
+	workflow := func(metadata string) string {
+		return "{apiVersion: argoproj.io/v1alpha1, kind: Workflow, metadata: {" + metadata + "}}"
+	}
+	for input, warns := range map[string]bool{
+		workflow("generateName: m-"):                                                           true,
+		workflow("generateName: m-, name: m-"):                                                 true,
+		configMap("name: m-", ""):                                                              true,
+		workflow("generateName: m-, name: m"):                                                  false,
+		workflow("generateName: m-, annotations: {argocd.argoproj.io/hook: Sync}"):             false,
+		workflow("generateName: m-, annotations: {config.kubernetes.io/local-config: 'true'}"): false,
+		"{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: m-}}":         false,
+	} {
+		assert.Equal(t, warns, strings.Contains(succeed(t, defaults, input).log, "set jobs.kinds to batch/Job,"), input)
+	}
 }

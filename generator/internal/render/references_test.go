@@ -1,10 +1,13 @@
 package render_test
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/pregen-dev/pregen/generator/internal/config"
 )
 
 func TestReferencesFollowEveryRename(t *testing.T) {
@@ -55,9 +58,9 @@ func TestAGeneratedJobAnswersToItsLastName(t *testing.T) {
 func TestNoReferenceGoesStaleInSilence(t *testing.T) {
 	first := succeed(t, defaults, namespace("a"), clusterPolicy("p", rule("r", onNamespaces, aJob)), workload("Deployment", "name: web, namespace: a", "args: [job/seed-]"))
 	for want, edits := range map[string][]string{
-		"which is no longer generated":      {"name: seed,", "name: sow,"},
-		"because of pregen.dev/skip":        {"image: seed}", "image: new}", "name: web,", "name: web, annotations: {pregen.dev/skip: 'true'},"},
-		"no Job in that namespace is named": {"args: [", "args: [job/sead-, "},
+		"which is no longer generated":  {"name: seed,", "name: sow,"},
+		"take pregen.dev/skip off":      {"image: seed}", "image: new}", "name: web,", "name: web, annotations: {pregen.dev/skip: 'true'},"},
+		"the prefix of no Job in sight": {"args: [", "args: [job/sead-, "},
 	} {
 		assert.Regexp(t, want+`.*\[unclear-reference\]`, succeed(t, defaults, strings.NewReplacer(edits...).Replace(first.text)).log)
 	}
@@ -79,4 +82,88 @@ func TestOneBaseUnderTwoPrefixes(t *testing.T) {
 	assert.Equal(t, before.get("Job/a-*").ID, after.get("Job/a-*").ID)
 	assert.NotEqual(t, before.get("Job/b-*").ID, after.get("Job/b-*").ID)
 	assert.Contains(t, after.text, "job/"+after.get("Job/b-*").ID.Name)
+}
+
+// Each place either follows the Job, or stays with a warning, or stays in silence as it is no reference.
+func TestWhatIsAReference(t *testing.T) {
+	const follows, warns, quiet = "follows", "warns", "quiet"
+	script := func(text string) string { return "command: [sh, -c, " + strconv.Quote(text) + "]" }
+	for container, want := range map[string]string{
+		"command: [oc, get, job, -o, name, m]":                       follows,
+		"args: [job-we, m]":                                          follows,
+		"command: [/bin/wait_for.sh], args: [job-wr, m]":             follows,
+		"args: [--wait-for-job, m-]":                                 follows,
+		"command: [runner, job, m-0123456789]":                       follows,
+		script(`JOB=m-; kubectl wait "job/$JOB"`):                    follows,
+		script(`echo "waiting for job m"; kubectl wait job/m`):       follows,
+		"command: [runner, job, m]":                                  warns,
+		"args: [--job=m]":                                            warns,
+		"env: [{name: TARGET, value: job/m}]":                        warns,
+		"env: [{name: AFTER, value: m-}]":                            warns,
+		"args: [--after, m-0123456789]":                              warns,
+		script(`for j in m- other-; do kubectl wait job/$j; done`):   warns,
+		script(`kubectl get pods --field-selector metadata.name=m-`): warns,
+		"command: [python, jobs/m]":                                  quiet,
+		"args: [m, up, /opt/jobs/m, cronjob/m, m-db]":                quiet,
+		script(`echo "job m is done"; kubectl apply -f jobs/m`):      quiet,
+		script(`tar cf m-$(date +%s).tar m-*`):                       quiet,
+	} {
+		web := workload("Deployment", "name: web", container)
+		r := succeed(t, defaults, job("name: m-", "image: i"), web)
+		got := map[[2]bool]string{{true, false}: follows, {false, true}: warns, {false, false}: quiet}[[2]bool{r.objects[1].Changed(), r.log != ""}]
+		assert.Equal(t, want, got, "%s\n%s", container, r.log)
+		if want == follows {
+			assert.NotRegexp(t, `\bm(-?["\],; ]|-0123456789)`, r.text[strings.Index(r.text, "Deployment"):])
+		}
+	}
+}
+
+func TestTextElsewhereDrawsAWarning(t *testing.T) {
+	named, all := job("name: m-", "image: i"), config.Config{Jobs: config.Jobs{All: true}}
+	for _, c := range []struct {
+		want  string
+		base  config.Config
+		input []string
+	}{
+		{`ConfigMap/s: data.sh: "m-" will not follow Job/m-;`, defaults, []string{named, configMap("name: s", "sh: 'wait m-'")}},
+		{`"m" will not follow Job/m-;`, all, []string{job("name: m", "image: i"), configMap("name: s", "sh: 'kubectl wait job/m'")}},
+		{`spec.steps\[0\].script: "m-" will not`, defaults, []string{named, "{apiVersion: tekton.dev/v1, kind: Task, metadata: {name: t}, spec: {steps: [{script: 'kubectl logs job/m-'}]}}"}},
+		{`metadata.annotations.after: "m-" will not`, defaults, []string{named, configMap("name: s, annotations: {after: m-}", "")}},
+		{`"m-" is the prefix of no Job in sight`, defaults, []string{configMap("name: s", "sh: 'kubectl wait job/m-'")}},
+		{`"m-" is the prefix of no Job in sight`, defaults, []string{"{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {selector: {job-name: m-}}}"}},
+		{`^$`, all, []string{job("name: m, labels: {app: m}", "image: i"), configMap("name: m", "sh: 'run m; see job m'")}},
+		{`^$`, defaults, []string{workload("Deployment", "name: web", "args: [--prefix=m-, --job-prefix=m-, job/m]")}},
+		{`^$`, defaults, []string{named, configMap("name: s, annotations: {pregen.dev/allow: unclear-reference}", "sh: 'wait m-'")}},
+	} {
+		assert.Regexp(t, c.want, succeed(t, c.base, c.input...).log)
+	}
+}
+
+func TestWaitingForAJobThatIsDeleted(t *testing.T) {
+	const argo, helm = "argocd.argoproj.io/hook: Sync", "helm.sh/hook: pre-install"
+	web := workload("Deployment", "name: web", "args: [job, m-]")
+	for target, want := range map[string]string{
+		job("name: m-, annotations: {pregen.dev/allow: ttl}", "", "ttlSecondsAfterFinished: 0"):                `Deployment/web.* its TTL deletes.*\[deleted-job\]`,
+		job("name: m-, annotations: {"+argo+", argocd.argoproj.io/hook-delete-policy: HookSucceeded}", ""):     "HookSucceeded deletes",
+		job("name: m-, annotations: {"+helm+", helm.sh/hook-delete-policy: 'hook-failed,hook-succeeded'}", ""): "hook-succeeded deletes",
+		job("name: m-, annotations: {"+helm+", helm.sh/hook-delete-policy: hook-failed}", ""):                  "^$",
+		job("name: m-, annotations: {"+argo+"}", ""):                                                           "^$",
+	} {
+		assert.Regexp(t, want, succeed(t, defaults, target, web).log)
+	}
+}
+
+func TestAJobThatIsRecreatedMayChange(t *testing.T) {
+	for annotations, isRecreated := range map[string]bool{
+		"argocd.argoproj.io/hook: Sync": true,
+		"argocd.argoproj.io/hook: Sync, argocd.argoproj.io/hook-delete-policy: HookSucceeded": false,
+		"helm.sh/hook: post-install":                                 true,
+		"helm.sh/hook-delete-policy: before-hook-creation":           false,
+		"kustomize.toolkit.fluxcd.io/force: enabled":                 true,
+		"argocd.argoproj.io/sync-options: 'Force=true,Replace=true'": true,
+		"argocd.argoproj.io/sync-options: Replace=true":              false,
+	} {
+		log := succeed(t, defaults, job("name: m-", ""), job("name: fixed, annotations: {"+annotations+"}", "args: [job, m-]")).log
+		assert.Equal(t, isRecreated, log == "", annotations)
+	}
 }

@@ -1,6 +1,7 @@
 package naming
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,12 +9,21 @@ import (
 	"github.com/pregen-dev/pregen/generator/internal/object"
 )
 
-const (
-	argoHook         = "argocd.argoproj.io/hook"
-	argoDeletePolicy = "argocd.argoproj.io/hook-delete-policy"
-	helmHook         = "helm.sh/hook"
-	ttlField         = "ttlSecondsAfterFinished"
-)
+const ttlField = "ttlSecondsAfterFinished"
+
+// hookHost is how Argo CD or Helm spells a hook and the moments at which it deletes one.
+type hookHost struct{ hook, deletePolicy, beforeCreation, succeeded string }
+
+var hookHosts = []hookHost{
+	{"argocd.argoproj.io/hook", "argocd.argoproj.io/hook-delete-policy", "BeforeHookCreation", "HookSucceeded"},
+	{"helm.sh/hook", "helm.sh/hook-delete-policy", "before-hook-creation", "hook-succeeded"},
+}
+
+// deletes reports whether an object is a hook that the host deletes at a moment.
+func (h hookHost) deletes(value map[string]any, moment string) bool {
+	moments := object.Words(cmp.Or(object.Annotation(value, h.deletePolicy), h.beforeCreation))
+	return object.Annotation(value, h.hook) != "" && slices.Contains(moments, moment)
+}
 
 // noPrune tells kpt, Argo CD, Flux and Helm to leave a Job that was replaced.
 var noPrune = map[string]string{
@@ -25,7 +35,28 @@ var noPrune = map[string]string{
 }
 
 func isHook(o *object.Object) bool {
-	return o.Annotation(argoHook) != "" || o.Annotation(helmHook) != ""
+	return slices.ContainsFunc(hookHosts, func(h hookHost) bool { return o.Annotation(h.hook) != "" })
+}
+
+// isRecreated reports whether an applier deletes a Job and creates it again, in place of editing it.
+func isRecreated(o *object.Object) bool {
+	options := object.Words(o.Annotation("argocd.argoproj.io/sync-options"))
+	return slices.ContainsFunc(hookHosts, func(h hookHost) bool { return h.deletes(o.Value, h.beforeCreation) }) ||
+		(slices.Contains(options, "Replace=true") && slices.Contains(options, "Force=true")) ||
+		strings.EqualFold(o.Annotation("kustomize.toolkit.fluxcd.io/force"), "enabled")
+}
+
+// deletedBy says what removes a Job once it has succeeded, and how to keep it. It is "" if nothing does.
+func deletedBy(o *object.Object) (what, cure string) {
+	if object.Get(o.Value, "spec", ttlField) != nil {
+		return "its TTL", "remove that Job's " + ttlField
+	}
+	for _, h := range hookHosts {
+		if h.deletes(o.Value, h.succeeded) {
+			return h.succeeded, "make " + h.beforeCreation + " that Job's only delete policy"
+		}
+	}
+	return "", ""
 }
 
 func (n *Namer) keepsOld(o *object.Object) bool {
@@ -46,13 +77,15 @@ func withNoPrune(value map[string]any) map[string]any {
 	return value
 }
 
-// withHookPolicy lets an Argo CD hook replace its last run. Under a stable
-// name, one that failed would block the next. No policy at all means the same.
+// withHookPolicy lets a hook replace its last run. Under a stable name, one
+// that failed would block the next.
 func withHookPolicy(value map[string]any) map[string]any {
-	if object.Annotation(value, argoHook) == "" || object.Annotation(value, argoDeletePolicy) == "" {
-		return value
+	for _, h := range hookHosts {
+		if object.Annotation(value, h.hook) != "" && !h.deletes(value, h.beforeCreation) {
+			value = withOption(value, h.deletePolicy, h.beforeCreation)
+		}
 	}
-	return withOption(value, argoDeletePolicy, "BeforeHookCreation")
+	return value
 }
 
 // withOption adds to an annotation that lists options, in place of another value for the same one.
@@ -77,10 +110,10 @@ func (r *renaming) checkLifetime(j *job) {
 	}
 	switch ttl := object.Get(j.Value, "spec", ttlField); {
 	case ttl == nil && r.keepsOld(j.Object):
-		r.report(j.Object, j.Object.Place("spec").Warnf(diag.KeepOld, "old Jobs are kept and have no TTL, so they pile up").
+		r.report(j.Object, j.Object.Place("spec").Warnf(diag.KeepOld, "old Jobs pile up, as they have no TTL").
 			Curef("set %s, or delete them yourself", ttlField))
 	case ttl != nil && !isHook(j.Object):
-		r.report(j.Object, j.Object.Place("spec."+ttlField).Warnf(diag.TTL, "once the TTL has deleted this Job, the next apply runs it again").
+		r.report(j.Object, j.Object.Place("spec."+ttlField).Warnf(diag.TTL, "runs again on each apply after its TTL").
 			Curef("remove the TTL, or allow this if the Job is safe to repeat"))
 	}
 }

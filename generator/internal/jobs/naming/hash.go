@@ -22,6 +22,8 @@ type Input struct {
 	Digest object.Digest
 	// Rerun is set if rerun-on lists the object, and not if the template refers to it.
 	Rerun bool
+
+	object *object.Object
 }
 
 // mutableFields are the fields of a Job's spec that the API server lets change.
@@ -71,15 +73,21 @@ func hashedSpec(kind object.Kind, spec map[string]any) map[string]any {
 
 // inputDigest is of an object in which Jobs go by their prefixes.
 func inputDigest(kind object.Kind, name string, value map[string]any) object.Digest {
-	var content any
+	return object.DigestOf(map[string]any{"kind": kind.Name, "name": name, "content": inputContent(kind, value)})
+}
+
+func inputContent(kind object.Kind, value map[string]any) any {
 	if path := object.TemplatePath(kind); path != nil {
-		content = object.Get(value, path...)
-	} else {
-		rest := maps.Clone(value)
-		for _, field := range []string{"apiVersion", "kind", "metadata", "status"} {
-			delete(rest, field)
-		}
-		content = rest
+		return object.Get(value, path...)
 	}
-	return object.DigestOf(map[string]any{"kind": kind.Name, "name": name, "content": content})
+	return body(value)
+}
+
+// body is all of an object but its type, metadata and status.
+func body(value map[string]any) map[string]any {
+	rest := maps.Clone(value)
+	for _, field := range []string{"apiVersion", "kind", "metadata", "status"} {
+		delete(rest, field)
+	}
+	return rest
 }

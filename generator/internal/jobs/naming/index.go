@@ -41,7 +41,7 @@ type alias struct {
 	hashed    bool
 }
 
-// noNamespace is the namespace, in aliases, of the Jobs that have none.
+// noNamespace is the namespace, in indexes, of the objects that have none.
 const noNamespace = "?"
 
 // Index knows the Jobs among some objects, and which of them a name stands for.
@@ -68,13 +68,9 @@ func (n *Namer) Index(objects []*object.Object, earlier map[*object.Object]*obje
 }
 
 func (x *Index) add(o, earlier *object.Object) {
-	id, assumed := x.kinds.Locate(o.ID)
-	j := &job{Object: o, namespace: id.Namespace, prefix: x.Prefix(o), final: o.ID.Name}
+	namespaces := x.namespacesOf(o)
+	j := &job{Object: o, namespace: namespaces[0], prefix: x.Prefix(o), final: o.ID.Name}
 	x.jobs[o] = j
-	namespaces := []string{j.namespace, refs.Anywhere}
-	if assumed {
-		namespaces = append(namespaces, noNamespace)
-	}
 	answer := func(rank precedence, text string, hashed bool) {
 		for _, namespace := range namespaces {
 			key := alias{o.ID.Kind, namespace, text, hashed}
@@ -107,11 +103,28 @@ func (x *Index) add(o, earlier *object.Object) {
 	}
 }
 
+// namespacesOf returns the namespaces under which an object is indexed, its own first.
+func (x *Index) namespacesOf(o *object.Object) []string {
+	id, assumed := x.kinds.Locate(o.ID)
+	if assumed {
+		return []string{id.Namespace, refs.Anywhere, noNamespace}
+	}
+	return []string{id.Namespace, refs.Anywhere}
+}
+
+// otherSide returns where to look for what an object may mean, though only one of the two states a namespace.
+func (x *Index) otherSide(o *object.Object) string {
+	if _, assumed := x.kinds.Locate(o.ID); assumed {
+		return refs.Anywhere
+	}
+	return noNamespace
+}
+
 func dashEnded(prefix string) string { return strings.TrimSuffix(prefix, "-") + "-" }
 
 // lookUp returns the named Jobs that a name stands for in a namespace.
 func (x *Index) lookUp(kind object.Kind, namespace, name string) []*job {
-	stem, hashed := withoutHash(name)
+	stem, hashed := refs.CutHash(name)
 	for _, aliases := range x.aliases {
 		matches := aliases[alias{kind, namespace, name, false}]
 		if more := aliases[alias{kind, namespace, stem, true}]; hashed && len(more) > 0 {
@@ -129,7 +142,7 @@ func (x *Index) lookUp(kind object.Kind, namespace, name string) []*job {
 }
 
 // matches returns the Jobs that a mention in an object may stand for. certain is
-// false for a bare word that lacks the dash.
+// false for a name without its dash, in a place that may mean something else.
 func (x *Index) matches(referrer *object.Object, m refs.Mention) (matches []*job, certain bool) {
 	namespace := m.Namespace
 	if namespace == "" {
@@ -138,9 +151,8 @@ func (x *Index) matches(referrer *object.Object, m refs.Mention) (matches []*job
 			namespace = refs.Anywhere
 		}
 	}
-	_, hashed := withoutHash(m.Name)
 	matches = inSameOverlay(x.lookUp(m.Kind, namespace, m.Name), referrer)
-	return matches, !m.Bare || hashed || strings.HasSuffix(m.Name, "-")
+	return matches, m.Certainty == refs.Certain || refs.LooksNamed(m.Name)
 }
 
 // inSameOverlay chooses as kustomize does, where one base is included twice:

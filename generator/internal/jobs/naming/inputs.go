@@ -42,8 +42,10 @@ func (x *Index) candidates(objects []*object.Object) *candidates {
 		})
 		found.all, found.byNamespace[c.namespace] = append(found.all, c), append(found.byNamespace[c.namespace], c)
 		for _, name := range c.names {
-			key := [3]string{strings.ToLower(id.Kind.Name), c.namespace, name}
-			found.byName[key] = append(found.byName[key], c)
+			for _, namespace := range x.namespacesOf(o) {
+				key := [3]string{strings.ToLower(id.Kind.Name), namespace, name}
+				found.byName[key] = append(found.byName[key], c)
+			}
 		}
 	}
 	return found
@@ -53,14 +55,11 @@ func (x *Index) candidates(objects []*object.Object) *candidates {
 func (r *renaming) inputs(j *job) []Input {
 	var inputs []Input
 	add := func(c *candidate, rerun bool) {
-		inputs = append(inputs, Input{ID: object.ID{Kind: c.ID.Kind, Namespace: c.namespace, Name: c.names[0]}, Digest: c.digest(), Rerun: rerun})
+		inputs = append(inputs, Input{ID: object.ID{Kind: c.ID.Kind, Namespace: c.namespace, Name: c.names[0]}, Digest: c.digest(), Rerun: rerun, object: c.Object})
 	}
 	eachUse(j.Value["spec"], "", func(u use) {
-		for _, c := range inSameOverlay(r.candidates().byName[[3]string{strings.ToLower(u.kind.Name), j.namespace, u.name}], j.Object) {
-			hashed := u.kind == object.ConfigMap || awaitsSuffix(c.Object) || (r.config.Jobs.HashSecrets && !u.byKubelet)
-			if hashed && c.ID.Kind == u.kind {
-				add(c, false)
-			}
+		for _, c := range r.used(j, u, j.namespace) {
+			add(c, false)
 		}
 	})
 	for _, entry := range object.Words(j.Annotation(object.RerunAnnotation)) {
@@ -74,6 +73,15 @@ func (r *renaming) inputs(j *job) []Input {
 	}
 	slices.SortStableFunc(inputs, func(a, b Input) int { return cmp.Or(a.ID.Compare(b.ID), slices.Compare(a.Digest[:], b.Digest[:])) })
 	return slices.CompactFunc(inputs, func(a, b Input) bool { return a.ID == b.ID && a.Digest == b.Digest })
+}
+
+// used returns the objects in a namespace that a use stands for, if they feed the hash.
+func (r *renaming) used(j *job, u use, namespace string) []*candidate {
+	found := inSameOverlay(r.candidates().byName[[3]string{strings.ToLower(u.kind.Name), namespace, u.name}], j.Object)
+	return slices.DeleteFunc(slices.Clone(found), func(c *candidate) bool {
+		hashed := u.kind == object.ConfigMap || awaitsSuffix(c.Object) || (r.config.Jobs.HashSecrets && !u.byKubelet)
+		return !hashed || c.ID.Kind != u.kind
+	})
 }
 
 // awaitsSuffix reports whether kustomize will rename the object by its content,

@@ -1,12 +1,15 @@
 package naming
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/jobs/refs"
 	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 	"github.com/pregen-dev/pregen/generator/internal/util/parallel"
 )
 
@@ -39,6 +42,8 @@ type renaming struct {
 	candidates func() *candidates
 	removed    *Index
 	cyclic     bool
+	// finalNames has the names that Jobs come out with.
+	finalNames map[string]bool
 
 	mutex       sync.Mutex
 	diagnostics diag.List
@@ -48,16 +53,22 @@ type renaming struct {
 // and how each name came about.
 func (n *Namer) Name(batch Batch) ([]*object.Object, []Named, diag.List) {
 	r := &renaming{Index: n.Index(batch.Objects, batch.Earlier), removed: n.Index(batch.Removed, nil), Batch: batch}
-	if len(r.named)+len(r.removed.named) == 0 {
-		return batch.Objects, nil, nil
-	}
 	r.candidates = sync.OnceValue(func() *candidates { return r.Index.candidates(slices.Concat(batch.Objects, batch.Triggers)) })
 
-	references := parallel.Map(batch.Objects, r.references)
+	// With no Job in sight, only a prefix can be told for a reference to one.
+	inQuestion := parallel.Map(batch.Objects, func(o *object.Object) bool {
+		return len(r.named)+len(r.removed.named) > 0 || refs.HasPrefixWord(o.Value)
+	})
+	found := make([]mentions, len(batch.Objects))
+	parallel.Each(len(found), func(i int) {
+		if inQuestion[i] {
+			found[i] = r.mentions(batch.Objects[i])
+		}
+	})
 	dependencies := map[*job][]reference{}
 	for i, o := range batch.Objects {
 		if j := r.jobs[o]; j != nil && j.prefix != "" && !r.leavesAlone(o) {
-			dependencies[j] = references[i]
+			dependencies[j] = found[i].references
 		}
 	}
 	hashData := map[*object.Object]HashData{}
@@ -71,11 +82,13 @@ func (n *Namer) Name(batch Batch) ([]*object.Object, []Named, diag.List) {
 	renamed := slices.Clone(batch.Objects)
 	parallel.Each(len(renamed), func(i int) {
 		o := renamed[i]
-		if _, named := hashData[o]; r.leavesAlone(o) {
-			r.checkLeftBehind(o, references[i])
-		} else if named || len(references[i]) > 0 {
-			r.checkAmbiguity(o, references[i])
+		if _, named := hashData[o]; !r.leavesAlone(o) && (named || len(found[i].references) > 0) {
 			renamed[i] = o.Edit(r.finalValue(o, named))
+		}
+		r.checkUnnamed(o)
+		if inQuestion[i] {
+			r.checkReferences(o, found[i].references)
+			r.checkUnchanged(o, renamed[i], found[i])
 		}
 	})
 	var named []Named
@@ -118,6 +131,7 @@ func (r *renaming) name(j *job) HashData {
 			Curef("take it out of %q", j.prefix))
 	}
 	r.checkLifetime(j)
+	r.checkHash(j, data)
 	return data
 }
 
@@ -135,14 +149,29 @@ func (r *renaming) finalValue(o *object.Object, named bool) map[string]any {
 	return value
 }
 
+// checkUnnamed warns of an object that asks for a name, and will go out without one.
+func (r *renaming) checkUnnamed(o *object.Object) {
+	name, kind := o.ID.Name, o.ID.Kind
+	asks := strings.HasSuffix(name, "-") || object.Get(o.Value, "metadata", "generateName") != nil
+	// Argo CD creates a hook, and does not apply it.
+	if !asks || r.jobs[o] != nil || !o.Applied() || r.leavesAlone(o) || (name == "" && isHook(o)) || (name != "" && object.BrokenNameRule(kind, name) == "") {
+		return
+	}
+	kinds := lists.Map(append(r.config.NamedKinds(), kind), func(k object.Kind) string { return cmp.Or(k.Group, "v1") + "/" + k.Name })
+	r.report(o, o.Place("metadata").Warnf(diag.Unnamed, "has no valid name, and is not in jobs.kinds").
+		Curef("give it a name, or set jobs.kinds to %s", strings.Join(kinds, ",")))
+}
+
 func (r *renaming) checkCollisions() {
 	taken := map[object.ID]*job{}
+	r.finalNames = map[string]bool{}
 	for _, o := range r.Objects {
 		j := r.jobs[o]
 		if j == nil || j.final == "" {
 			continue
 		}
 		id := object.ID{Kind: j.ID.Kind, Namespace: j.namespace, Name: j.final}
+		r.finalNames[j.final] = true
 		if first := taken[id]; first == nil {
 			taken[id] = j
 		} else if first.prefix != "" || j.prefix != "" {

@@ -5,13 +5,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pregen-dev/pregen/generator/internal/jobs/refs"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 )
 
-const (
-	hashLength = 10
-	maxName    = 63
-)
+const maxName = 63
 
 // basePrefix returns the prefix that an object asks for, or "" if it is not to be named.
 func (n *Namer) basePrefix(o *object.Object) string {
@@ -63,8 +61,8 @@ func joinOverlay(prefix, name string) string {
 	if before != "" {
 		before = before[1:] + "-"
 	}
-	for dash := hashLength; dash < len(rest); dash++ {
-		if rest[dash] == '-' && isHash(rest[dash-hashLength:dash]) {
+	for dash := range len(rest) {
+		if _, hashed := refs.CutHash(rest[:dash]); hashed && rest[dash] == '-' {
 			rest = rest[dash:]
 			break
 		}
@@ -75,23 +73,10 @@ func joinOverlay(prefix, name string) string {
 	return before + prefix + rest
 }
 
-func isHash(text string) bool {
-	return len(text) == hashLength && strings.Trim(text, "0123456789abcdef") == ""
-}
-
-// withoutHash returns a name less the ten hex digits that end it.
-func withoutHash(name string) (stem string, hashed bool) {
-	cut := len(name) - hashLength
-	if cut < 0 || !isHash(name[cut:]) {
-		return name, false
-	}
-	return name[:cut], true
-}
-
 // stemOf cuts a prefix so that the name fits. An Indexed Job's Pods have the
 // host name NAME-INDEX, which must fit too.
 func stemOf(prefix string, o *object.Object) string {
-	room := maxName - hashLength
+	room := maxName - refs.HashLength
 	if isIndexed(o) {
 		completions, _ := object.Get(o.Value, "spec", "completions").(int64)
 		room -= len("-") + len(strconv.FormatInt(max(completions-1, 0), 10))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
 	"github.com/pregen-dev/pregen/generator/internal/jobs/refs"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 )
@@ -16,124 +17,140 @@ type reference struct {
 	matches []*job
 }
 
-// references returns an object's references by field, and warns of the
-// mentions that may be meant as one but will not follow a rename.
-func (r *renaming) references(o *object.Object) []reference {
-	var found []reference
+// mentions is what an object says in the places where a Job's name may stand, by field.
+type mentions struct {
+	references []reference
+	// others will not follow a rename.
+	others []refs.Mention
+}
+
+func (r *renaming) mentions(o *object.Object) (found mentions) {
 	r.visit(o, func(m refs.Mention) string {
-		switch matches, certain := r.matches(o, m); {
-		case len(matches) == 0:
-			r.checkUnresolved(o, m)
-		case certain:
-			found = append(found, reference{m, matches})
-			r.checkImmutable(o, m, matches[0])
-		case matches[0].Object != o:
-			r.report(o, o.Place(m.Field).Warnf(diag.UnclearReference, "%q may mean %s, but here a name without its dash is left as it is", m.Name, matches[0].prefixedID()).
-				Curef("write %q to follow the rename", dashEnded(matches[0].prefix)), matches[0].Object)
+		if matches, certain := r.matches(o, m); certain && len(matches) > 0 {
+			found.references = append(found.references, reference{m, matches})
+		} else {
+			found.others = append(found.others, m)
 		}
 		return m.Name
 	})
-	slices.SortStableFunc(found, func(a, b reference) int { return cmp.Compare(a.Field, b.Field) })
+	slices.SortStableFunc(found.references, func(a, b reference) int { return cmp.Compare(a.Field, b.Field) })
 	return found
 }
 
-// checkUnresolved warns of a mention that is likely meant for a named Job, but matches none.
-func (r *renaming) checkUnresolved(o *object.Object, m refs.Mention) {
-	id, assumed := r.kinds.Locate(o.ID)
-	among := noNamespace
-	if assumed && m.Namespace == "" {
-		among = refs.Anywhere
-	}
-	if len(r.aliases[byName][alias{m.Kind, cmp.Or(m.Namespace, id.Namespace), m.Name, false}]) > 0 {
-		return
-	}
-	if matches := r.lookUp(m.Kind, among, m.Name); len(matches) > 0 {
-		r.report(o, o.Place(m.Field).Warnf(diag.UnclearReference, "%q may mean %s, but only one of the two has a namespace, so it is left as it is", m.Name, matches[0].prefixedID()).
-			Curef("set defaultNamespace"), matches[0].Object)
-	} else if matches, certain := r.removed.matches(o, m); certain && len(matches) > 0 {
-		r.report(o, o.Place(m.Field).Warnf(diag.UnclearReference, "refers to %s, which is no longer generated", matches[0].Describe()).
-			Curef("correct the reference, or remove it"))
-	} else if _, named := r.plurals[m.Kind]; named && !m.Bare && strings.HasSuffix(m.Name, "-") {
-		r.report(o, o.Place(m.Field).Warnf(diag.UnclearReference, "%q is a prefix, but no Job in that namespace is named under it", m.Name).
-			Curef("write the Job's prefix, with what an overlay adds"))
-	}
-}
-
-// checkLeftBehind warns of the references that would follow a rename, but for a skip.
-func (r *renaming) checkLeftBehind(o *object.Object, references []reference) {
+// checkReferences runs once Jobs are named.
+func (r *renaming) checkReferences(o *object.Object, references []reference) {
 	for _, ref := range references {
-		if j := ref.matches[0]; ref.Name != j.final && j.Object != o {
-			r.report(o, o.Place(ref.Field).Warnf(diag.UnclearReference, "%q is left as it is because of %s, but that Job is named %s", ref.Name, object.SkipAnnotation, j.final).
-				Curef("write that name, or take the annotation off"))
-		}
-	}
-}
-
-func (r *renaming) checkImmutable(o *object.Object, m refs.Mention, target *job) {
-	if own := r.jobs[o]; o.ID.Kind == object.Job && (own == nil || own.prefix == "") && !o.Skipped() && strings.HasPrefix(m.Field, "spec.") {
-		r.report(o, o.Place(m.Field).Warnf(diag.ImmutableJob, "refers to %s, so each rename edits this Job's template, which the API server refuses", target.prefixedID()).
-			Curef("give this Job a generateName too"))
-	}
-}
-
-// checkAmbiguity runs once Jobs are named: across namespaces, several may share a name.
-func (r *renaming) checkAmbiguity(o *object.Object, references []reference) {
-	for _, ref := range references {
-		if i := slices.IndexFunc(ref.matches, func(j *job) bool { return j.final != ref.matches[0].final }); i >= 0 {
-			r.report(o, o.Place(ref.Field).Errorf("%q fits two Jobs, %s and %s", ref.Name, ref.matches[0].Describe(), ref.matches[i].Describe()).
+		j, place := ref.matches[0], o.Place(ref.Field)
+		// Across namespaces, several may share a name.
+		other := slices.IndexFunc(ref.matches, func(other *job) bool { return other.final != j.final })
+		switch own := r.jobs[o]; {
+		case r.leavesAlone(o):
+			if ref.Name != j.final && j.Object != o {
+				r.report(o, place.Warnf(diag.UnclearReference, "%q is skipped, but its Job is named %s", ref.Name, j.final).
+					Curef("write that name, or take %s off", object.SkipAnnotation))
+			}
+		case other >= 0:
+			r.report(o, place.Errorf("%q fits two Jobs, %s and %s", ref.Name, j.Describe(), ref.matches[other].Describe()).
 				Curef("give them different prefixes, and refer to one"))
-		}
-	}
-}
-
-// levels orders the Jobs so that each comes after those that it refers to. The
-// Jobs of one level do not depend on each other. A cycle is an error.
-func (r *renaming) levels(dependencies map[*job][]reference) [][]*job {
-	const visiting = -1
-	var levels [][]*job
-	var path []*job
-	depth := map[*job]int{}
-	var visit func(j *job) int
-	visit = func(j *job) int {
-		references, pending := dependencies[j]
-		if known, seen := depth[j]; seen || !pending {
-			return known
-		}
-		depth[j], path = visiting, append(path, j)
-		level := 0
-		for _, ref := range references {
-			for _, other := range ref.matches {
-				if other != j && depth[other] == visiting {
-					r.reportCycle(path[slices.Index(path, other):], ref.Field)
-				}
-				level = max(level, visit(other))
+		case o.ID.Kind == object.Job:
+			if (own == nil || own.prefix == "") && strings.HasPrefix(ref.Field, "spec.") && !isRecreated(o) {
+				r.report(o, place.Warnf(diag.ImmutableJob, "each rename of %s edits this Job", j.prefixedID()).
+					Curef("give this Job a generateName too, as the API server refuses an edit of its template"))
+			}
+		case ref.InText && object.TemplatePath(o.ID.Kind) != nil:
+			if what, cure := deletedBy(j.Object); what != "" {
+				r.report(o, place.Warnf(diag.DeletedJob, "waits for %s, which %s deletes", j.prefixedID(), what).
+					Curef("%s, or its next Pod will wait for ever", cure), j.Object)
 			}
 		}
-		if level == len(levels) {
-			levels = append(levels, nil)
-		}
-		levels[level] = append(levels[level], j)
-		depth[j], path = level+1, path[:len(path)-1]
-		return level + 1
 	}
-	for _, j := range r.named {
-		visit(j)
-	}
-	if r.cyclic {
-		// The Jobs of a cycle read each other's names, so none may run beside another.
-		return slices.Collect(slices.Chunk(slices.Concat(levels...), 1))
-	}
-	return levels
 }
 
-func (r *renaming) reportCycle(cycle []*job, field string) {
-	const mostShown = 10
-	r.cyclic = true
-	last := cycle[len(cycle)-1]
-	names := []string{last.Describe()}
-	for _, j := range cycle[:min(len(cycle), mostShown)] {
-		names = append(names, j.Describe())
+// checkUnchanged warns of all that may be meant as a reference, and is left as
+// it is. rewritten is the object once its references follow.
+func (r *renaming) checkUnchanged(o, rewritten *object.Object, found mentions) {
+	if describesOthers(o) || o.Tooling() {
+		return
 	}
-	r.report(last.Object, last.Object.Place(field).Errorf("Jobs refer to each other in a cycle, so none can be named first: %s", strings.Join(names, " -> ")).
-		Curef("remove one reference, or select its Job by a label"))
+	// A name is told of once, in the place that says most about it.
+	told := map[string]bool{}
+	if r.leavesAlone(o) {
+		for _, ref := range found.references {
+			told[ref.Name] = true
+		}
+	}
+	var inText []refs.Mention
+	if o.Applied() {
+		refs.Scan(rewritten.Value, func(m refs.Mention) { inText = append(inText, m) })
+	}
+	for i, group := range [][]refs.Mention{found.others, inText} {
+		slices.SortStableFunc(group, func(a, b refs.Mention) int {
+			return cmp.Or(cmp.Compare(a.Certainty, b.Certainty), cmp.Compare(a.Field, b.Field))
+		})
+		for _, m := range group {
+			if told[m.Name] {
+				continue
+			}
+			if d, target := r.unclear(o, m, i == 0); d != nil {
+				told[m.Name] = true
+				r.report(o, d, target)
+			}
+		}
+	}
+}
+
+// unclear returns the warning for a mention that is left as it is, or nil, and the Job
+// that it may mean. rewritable is set where a reference would have followed.
+func (r *renaming) unclear(o *object.Object, m refs.Mention, rewritable bool) (*diag.Diagnostic, *object.Object) {
+	warnf := func(format string, args ...any) *diag.Diagnostic {
+		return o.Place(m.Field).Warnf(diag.UnclearReference, format, args...)
+	}
+	matches, certain := r.matches(o, m)
+	if m.Certainty == refs.Word {
+		matches = r.lookUpWord(m.Name)
+	}
+	switch {
+	case !rewritable && (r.finalNames[m.Name] || !certain), !certain && m.Certainty == refs.Printed:
+		return nil, nil
+	case len(matches) == 0:
+	case !certain && matches[0].Object == o:
+		return nil, nil
+	case !certain:
+		return warnf("%q may mean %s", m.Name, matches[0].prefixedID()).
+			Curef("if it does, write the prefix with its dash, which follows the rename; else allow this"), matches[0].Object
+	default:
+		return warnf("%q will not follow %s", m.Name, matches[0].prefixedID()).
+			Curef("pass the name in by a container's variable with JOB in its name, where it follows; or allow this"), matches[0].Object
+	}
+
+	id, _ := r.kinds.Locate(o.ID)
+	among := noNamespace
+	if m.Namespace == "" {
+		among = r.otherSide(o)
+	}
+	if m.Certainty == refs.Word || len(r.aliases[byName][alias{m.Kind, cmp.Or(m.Namespace, id.Namespace), m.Name, false}]) > 0 {
+		return nil, nil
+	}
+	if matches := r.lookUp(m.Kind, among, m.Name); len(matches) > 0 {
+		return warnf("%q may mean %s, but one has no namespace", m.Name, matches[0].prefixedID()).Curef("set defaultNamespace"), matches[0].Object
+	}
+	if matches, certain := r.removed.matches(o, m); certain && len(matches) > 0 {
+		return warnf("refers to %s, which is no longer generated", matches[0].Describe()).Curef("correct the reference, or remove it"), nil
+	}
+	_, isNamedKind := r.plurals[m.Kind]
+	if (isNamedKind || m.Kind == object.Job) && m.Certainty <= refs.Likely && strings.HasSuffix(m.Name, "-") && !redact.IsSecret(o.ID.Kind) {
+		return warnf("%q is the prefix of no Job in sight", m.Name).
+			Curef("render it together with its Job, and write that Job's prefix, with what an overlay adds, and its namespace"), nil
+	}
+	return nil, nil
+}
+
+// lookUpWord returns the named Jobs, of any kind and namespace, that a word may stand for.
+func (x *Index) lookUpWord(word string) []*job {
+	for _, kind := range x.config.NamedKinds() {
+		if matches := x.lookUp(kind, refs.Anywhere, word); len(matches) > 0 {
+			return slices.SortedFunc(slices.Values(matches), func(a, b *job) int { return a.prefixedID().Compare(b.prefixedID()) })
+		}
+	}
+	return nil
 }

@@ -21,11 +21,15 @@ func (x *Index) rewrite(o *object.Object, name func(*job) string) map[string]any
 }
 
 func (x *Index) visit(o *object.Object, rename func(refs.Mention) string) map[string]any {
-	// What a policy says is for the objects that it makes, where it is rewritten.
-	if strings.HasSuffix(o.ID.Kind.Group, "kyverno.io") || o.ID.Kind.Name == "CustomResourceDefinition" {
+	if describesOthers(o) {
 		return o.Value
 	}
 	return refs.Rewrite(o.Value, x.plurals, rename)
+}
+
+// describesOthers is true of a policy, whose text is rewritten in the objects that it makes, and of a schema.
+func describesOthers(o *object.Object) bool {
+	return strings.HasSuffix(o.ID.Kind.Group, "kyverno.io") || o.ID.Kind.Name == "CustomResourceDefinition"
 }
 
 // View returns an object as rules see it, which naming does not change: a Job

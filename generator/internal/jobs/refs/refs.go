@@ -18,9 +18,27 @@ type Mention struct {
 	Name  string
 	// Namespace is "" for the referrer's own, or Anywhere.
 	Namespace string
-	// Bare is set where the place does not say that the name is a Job's.
-	Bare bool
+	Certainty Certainty
+	// InText is set for a word in a command or another text, and not for a field of its own.
+	InText bool
 }
+
+// Certainty says how surely a place holds a Job's name.
+type Certainty uint8
+
+// The certainties. With all but the first, a name counts only if it LooksNamed.
+const (
+	// Certain: a typed field, a kubectl command on Jobs, an API path, or k8s-wait-for.
+	Certain Certainty = iota
+	// Likely: job/NAME, for another program.
+	Likely
+	// Possible: after a word, a flag or a variable that has job in it.
+	Possible
+	// Printed: as the last two, but in what a script prints.
+	Printed
+	// Word: anywhere else. Its Kind is not known.
+	Word
+)
 
 // Anywhere is the namespace of a mention that holds in all of them.
 const Anywhere = "*"

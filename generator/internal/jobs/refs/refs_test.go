@@ -14,12 +14,12 @@ import (
 
 var plurals = refs.Plurals{object.Job: "jobs"}
 
-// show writes each mention of a Job as <namespace:name>, with a ? if it is bare.
+// show writes each mention of a Job as <namespace:name>, with a ? unless it is certain.
 func show(m refs.Mention) string {
 	switch {
 	case m.Kind != object.Job:
 		return m.Name
-	case m.Bare:
+	case m.Certainty != refs.Certain:
 		return "<" + m.Namespace + ":" + m.Name + "?>"
 	}
 	return "<" + m.Namespace + ":" + m.Name + ">"
@@ -43,17 +43,31 @@ func container(fields map[string]any) map[string]any {
 }
 
 var scripts = []string{
+	// kubectl and oc
 	"kubectl wait job/<:a> jobs/<:b-> job.batch/<:c.d> Job/<:e>",
-	`kubectl get job <:a>; kubectl logs job "<:b>"`,
+	`kubectl get job <:a>; /usr/bin/oc logs job "<:b>"; "${KUBECTL}" get jobs.v1.batch <:c> <:d>`,
 	"kubectl -n db wait job/<db:a> && kubectl wait job/<:a>",
 	"kubectl wait \\\n  job/<db:a> \\\n  --namespace=db\nkubectl get job <:a>",
 	"kubectl wait job \\\n  <:a>",
+	"kubectl wait job -n db --timeout 5m --for condition=complete -o name --v=2 <db:a> --all-namespaces",
+	"kubectl --context job get pod a",
+	"k wait --for=condition=complete job/<:a>",
+	`until [ "$(kubectl get job <:a> -o jsonpath='{.status.succeeded}')" = 1 ]; do :; done`,
+	`run(["kubectl", "wait", "job/<:a>"])`,
 	"watch -n 5 kubectl get job/<:a> | head -n 1",
-	"kubectl -n $NS get job/<:a>",
-	"kubectl get pods -l app=x,job-name=<:a>",
-	"curl $API/apis/batch/v1/namespaces/db/jobs/<db:a>/status",
-	"echo waiting for job job/<:a>.",
-	"cronjob/a --job a ./job a /opt/jobs/a jobs/a/run.sh job/a_b job/a-$X job/a-* Job a",
+	"kubectl -n $NS get job/<:a>; kubectl label job <:a> b=c",
+	"kubectl get pods -l app=x,job-name=<:a>; wait_for.sh pod -ljob-name=<:b>",
+	"kubectl apply -f jobs/a; kubectl exec web -- run jobs/<:a?>; kubectl create job <:a?> --from=cronjob/b",
+	// API paths and k8s-wait-for
+	"curl $API/apis/batch/v1/namespaces/db/jobs/<db:a>/status $API/namespaces/$NS/jobs/<:b>",
+	"/usr/local/bin/wait_for.sh job-wr <:a>; k8s-wait-for job <:b>",
+	// other words with job in them
+	"runner job <:a?>; runner jobs/<:b?>; ./wait-job.sh <:c-?>",
+	"wait --job <:a?> --job-name=<:b-?> --migrationJobs=<:c?>,db/<db:d?> --other e",
+	`JOB=<:a-?>; export AFTER_JOB="<:b?>"`,
+	"echo waiting for job <:a>.; kubectl wait job/<:a>; echo job <:b?>",
+	// no mention
+	"python jobs/a; cd jobs/a; cronjob/a --cron-job a /opt/jobs/a ./jobs/a jobs/a/run.sh job/a_b job/a-$X job/a-* job/a-%d",
 }
 
 func TestScripts(t *testing.T) {
@@ -65,12 +79,16 @@ func TestScripts(t *testing.T) {
 
 func TestPlaces(t *testing.T) {
 	for _, want := range []string{
-		`containers: [{command: [wait, job], args: ["<:a>", b]}]`,
-		`containers: [{startupProbe: {exec: {command: [wait, "job/<:a>"]}}}]`,
+		`containers: [{command: [kubectl, get, job], args: [-o, name, "<:a>"]}]`,
+		`containers: [{command: [runner], args: [job, "<:a?>", b]}, {args: [job-we, "<:a>", b]}, {args: [run, job, "<:a?>"]}]`,
+		`containers: [{image: "bitnami/kubectl:1", args: [label, "job/<:a>"]}, {image: kubectl/app, args: [label, "job/<:a?>"]}]`,
+		`containers: [{args: [-n, db, get, job, "<db:a>"]}, {args: ["job/<:a>"]}, {args: ["jobs/<:a?>"]}, {command: [x, "job.batch/<:a>"]}]`,
+		`containers: [{args: [--job-name, "<:a?>", "", 5, "--job=<:b?>"], env: [{name: CRON_JOB, value: a-}]}]`,
+		`containers: [{startupProbe: {exec: {command: [kubectl, wait, "job/<:a>"]}}}]`,
 		`{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, rules: [{apiGroups: [batch], resources: [jobs, cronjobs], resourceNames: ["<:a>"]}]}`,
-		`initContainers: [{args: [-n, db, wait, "job/<db:a>"]}]`,
+		`initContainers: [{args: [-n, db, wait, --for=condition=complete, "job/<db:a>"]}]`,
 		`containers: [{name: a, args: [a, up], env: [{name: WHAT, value: a-}]}]`,
-		`containers: [{env: [{name: AFTER_JOBS, value: "<:a-?>,db:<db:b?> job/<:c>"}]}]`,
+		`containers: [{env: [{name: AFTER_JOBS, value: "<:a-?>,db:<db:b?> job/<:c?>"}]}]`,
 		`metadata: {annotations: {config.kubernetes.io/depends-on: "batch/namespaces/db/Job/<db:a>, /namespaces/db/Secret/a"}}`,
 		`{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, rules: [{apiGroups: [batch], resources: [jobs, jobs/status], resourceNames: ["<:a>"]}, {apiGroups: [batch], resources: [cronjobs], resourceNames: [a]}]}`,
 		`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, rules: [{apiGroups: ["*"], resources: [jobs, secrets], resourceNames: ["<*:a?>"]}]}`,
@@ -88,6 +106,21 @@ func TestPlaces(t *testing.T) {
 		require.NoError(t, yaml.Unmarshal([]byte(want), &marked))
 		assert.Equal(t, marked, refs.Rewrite(input, plurals, show), want)
 		assert.Equal(t, untouched, input, "the input is immutable")
+	}
+}
+
+func TestScan(t *testing.T) {
+	for text, want := range map[string][]string{
+		"J=a-; x ${K:-b-} 'c-0123456789'. /tmp/d-":                          {"a-", "b-", "c-0123456789", "d-"},
+		"kubectl wait job/a; run job/b; run job c":                          {"a", "b"},
+		"a-b --a- Xa- $a- a-$X a-* a-{{x}} a-/b a-0123456789-pod - -- a_b-": nil,
+	} {
+		var got []string
+		refs.Scan(map[string]any{"metadata": map[string]any{"name": "own-"}, "data": map[string]any{"k": []any{text}}}, func(m refs.Mention) {
+			assert.Equal(t, "data.k[0]", m.Field)
+			got = append(got, m.Name)
+		})
+		assert.Equal(t, want, got, text)
 	}
 }
 

@@ -82,8 +82,11 @@ func (w *walker) accessRule(rule map[string]any) map[string]any {
 		if (!inGroup && !slices.Contains(groups, any("*"))) || (named == 0 && (!inGroup || !slices.Contains(resources, any("*")))) {
 			continue
 		}
+		m := Mention{Kind: kind}
 		// In a rule for other groups' resources too, a name may well be theirs.
-		m := Mention{Kind: kind, Bare: named < len(resources) && (!inGroup || len(groups) > 1)}
+		if named < len(resources) && (!inGroup || len(groups) > 1) {
+			m.Certainty = Possible
+		}
 		if w.kind.Name == "ClusterRole" {
 			m.Namespace = Anywhere
 		}

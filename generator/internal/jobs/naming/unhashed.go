@@ -1,0 +1,178 @@
+package naming
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/object"
+)
+
+// checkHash warns where a Job could change and keep its name. The hash is a
+// stored format, so it cannot be taught these cases.
+func (r *renaming) checkHash(j *job, data HashData) {
+	warn := func(about *object.Object, field, format string, args ...any) *diag.Diagnostic {
+		return about.Place(field).Warnf(diag.Unhashed, format, args...)
+	}
+	if j.ID.Kind != object.Job {
+		for _, field := range object.SortedKeys(object.Without(body(j.Value), "spec")) {
+			r.report(j.Object, warn(j.Object, field, "is not hashed, as only spec is").
+				Curef("change the annotation %s whenever it changes, and allow this", object.SaltAnnotation))
+		}
+		if len(body(j.Value)) == 0 {
+			r.report(j.Object, warn(j.Object, "", "has no spec to hash").Curef("give it one, or take its kind out of jobs.kinds"))
+		}
+	}
+	eachUse(j.Value["spec"], "", func(u use) {
+		if r.has(u, j.namespace) {
+			return
+		}
+		if found := r.used(j, u, r.otherSide(j.Object)); len(found) > 0 {
+			r.report(j.Object, warn(j.Object, "", "%s/%s is not hashed: one has no namespace", u.kind.Name, u.name).
+				Curef("set defaultNamespace (-n), or state the namespace on both; that gives the Job a new name once"), found[0].Object)
+		}
+	})
+
+	inspect(data.Spec, nil, func(path fieldPath, value any) {
+		if d := lostInDigest(path, value); d != nil {
+			r.report(j.Object, d.At(j.Place(path.under("spec"))))
+		} else if text, isText := value.(string); isText && strings.Contains(text, "$") {
+			if variable := r.lateVariable(j, path, text); variable != "" {
+				r.report(j.Object, warn(j.Object, path.under("spec"), "%s is filled in after the hash", variable).
+					Curef("fill it in before pregen runs, or allow this if a change of it need not run the Job"))
+			}
+		}
+	})
+	for _, input := range data.Inputs {
+		o := input.object
+		inspect(inputContent(o.ID.Kind, o.Value), nil, func(path fieldPath, value any) {
+			if d := lostInDigest(path, value); d != nil {
+				r.report(o, d.At(o.Place(path.under(strings.Join(object.TemplatePath(o.ID.Kind), ".")))), j.Object)
+			}
+		})
+	}
+}
+
+// has reports whether a namespace has the object that a use stands for.
+func (r *renaming) has(u use, namespace string) bool {
+	return len(r.candidates().byName[[3]string{strings.ToLower(u.kind.Name), namespace, u.name}]) > 0
+}
+
+// fieldPath has map keys and list indexes.
+type fieldPath []any
+
+// key returns the nth map key from the end, or "".
+func (p fieldPath) key(n int) string {
+	for _, step := range slices.Backward(p) {
+		if key, isKey := step.(string); isKey {
+			if n == 0 {
+				return key
+			}
+			n--
+		}
+	}
+	return ""
+}
+
+func (p fieldPath) under(field string) string {
+	for _, step := range p {
+		if index, isIndex := step.(int); isIndex {
+			field += "[" + strconv.Itoa(index) + "]"
+		} else {
+			field += "." + object.Text(step)
+		}
+	}
+	return strings.TrimPrefix(field, ".")
+}
+
+// inspect visits every scalar of a value. The path is valid only during the visit.
+func inspect(value any, path fieldPath, visit func(fieldPath, any)) {
+	switch v := value.(type) {
+	case map[string]any:
+		for key, field := range v {
+			inspect(field, append(path, key), visit)
+		}
+	case []any:
+		for i, item := range v {
+			inspect(item, append(path, i), visit)
+		}
+	default:
+		visit(path, value)
+	}
+}
+
+// stringMaps are the maps in which the API server reads null as "", or as zero.
+var stringMaps = []string{"labels", "annotations", "matchLabels", "nodeSelector", "volumeAttributes", "options", "limits", "requests", "data", "binaryData", "stringData"}
+
+// lostInDigest returns the warning for a scalar that a digest drops or rounds, or nil.
+func lostInDigest(path fieldPath, value any) *diag.Diagnostic {
+	const exact = 1 << 53
+	large := false
+	switch v := value.(type) {
+	case nil:
+		if slices.Contains(stringMaps, path.key(1)) {
+			return diag.Place{}.Warnf(diag.Unhashed, `is null: not hashed, but applied as ""`).Curef(`write "", or remove the key`)
+		}
+	case int64:
+		large = v >= exact || v <= -exact
+	case float64:
+		large = v >= exact || v <= -exact
+	}
+	if !large {
+		return nil
+	}
+	return diag.Place{}.Warnf(diag.Unhashed, "is so large that the hash rounds it").
+		Curef("quote it if the field takes a string; else change the annotation %s with it, and allow this", object.SaltAnnotation)
+}
+
+var (
+	fluxVariable      = regexp.MustCompile(`(?:^|[^$])(\$\{[A-Za-z_][^{}]*\})`)
+	kustomizeVariable = regexp.MustCompile(`(?:^|[^$])(\$\(([A-Za-z_][\w.-]*)\))`)
+	// serviceVariable is one that the kubelet sets.
+	serviceVariable = regexp.MustCompile(`_SERVICE_(HOST|PORT)|_PORT(_\d+_|$)`)
+)
+
+// lateVariable returns a variable in a Job's text that Flux or kustomize will fill in, or "".
+// Where a shell or the kubelet reads the text, most variables are theirs.
+func (r *renaming) lateVariable(j *job, path fieldPath, text string) string {
+	key := path.key(0)
+	inEnv := key == "value" && path.key(1) == "env"
+	inCommand := key == "command" || key == "args"
+	isScript := inCommand || key == "source" || key == "script" || key == "manifest" || path.key(1) == "annotations"
+	if found := fluxVariable.FindStringSubmatch(text); found != nil && !isScript && (!inEnv || found[1] == text) {
+		return found[1]
+	}
+	for _, found := range kustomizeVariable.FindAllStringSubmatch(text, -1) {
+		switch name := found[2]; {
+		case !isScript && !inEnv && !strings.HasSuffix(key, "Expr"):
+			return found[1]
+		// In lower case it is a shell's command.
+		case (inCommand || inEnv) && name == strings.ToUpper(name) && !serviceVariable.MatchString(name) && !r.mayDefine(j, name):
+			return found[1]
+		}
+	}
+	return ""
+}
+
+// mayDefine reports whether a Job's containers may have a variable, which the kubelet then fills in.
+func (r *renaming) mayDefine(j *job, variable string) (defined bool) {
+	inspect(j.Value["spec"], nil, func(path fieldPath, value any) {
+		if path.key(0) != "name" {
+			return
+		}
+		kind := map[string]object.Kind{"configMapRef": object.ConfigMap, "secretRef": object.Secret}[path.key(1)]
+		if path.key(2) != "envFrom" {
+			defined = defined || (path.key(1) == "env" && value == variable)
+			return
+		}
+		sources := r.candidates().byName[[3]string{strings.ToLower(kind.Name), j.namespace, object.Text(value)}]
+		// What is out of sight may have any key, but under kustomize the name is likelier one of its vars.
+		defined = defined || (len(sources) == 0 && j.Annotation(object.KustomizeAnnotation) == "") || slices.ContainsFunc(sources, func(c *candidate) bool {
+			// envFrom may put a prefix before the keys.
+			return slices.ContainsFunc(object.SortedKeys(object.SecretData(c.Value)), func(key string) bool { return strings.HasSuffix(variable, key) })
+		})
+	})
+	return defined
+}
