@@ -31,7 +31,7 @@ func unrenderedPackage(jobs int) map[string]string {
 	return files
 }
 
-// renderedFiles returns what a run without faults makes of files.
+// renderedFiles returns what a run that nothing disturbs makes of files.
 func renderedFiles(t *testing.T, files map[string]string) map[string]string {
 	t.Helper()
 	dir := folderWith(t, files)
@@ -49,8 +49,8 @@ func assertNextRunFinishes(t *testing.T, dir string, want map[string]string) {
 	assert.Equal(t, want, filesIn(t, dir))
 }
 
-// killWhen kills a command as soon as a file matches a pattern. The command may end first.
-func killWhen(t *testing.T, command *exec.Cmd, pattern string) {
+// signalWhen signals a command as soon as a file matches a pattern. The command may end first.
+func signalWhen(t *testing.T, command *exec.Cmd, pattern string, signal os.Signal) {
 	t.Helper()
 	require.NoError(t, command.Start())
 	ended := make(chan error, 1)
@@ -63,7 +63,7 @@ func killWhen(t *testing.T, command *exec.Cmd, pattern string) {
 		case <-time.After(100 * time.Microsecond):
 		}
 		if found, _ := filepath.Glob(filepath.Join(command.Dir, pattern)); len(found) > 0 {
-			_ = command.Process.Kill()
+			_ = command.Process.Signal(signal)
 			<-ended
 			return
 		}
@@ -83,7 +83,7 @@ func TestKillDuringWrite(t *testing.T) {
 	} {
 		t.Run(moment, func(t *testing.T) {
 			dir := folderWith(t, before)
-			killWhen(t, commandIn(dir, "pregen", "render", "--write", "."), pattern)
+			signalWhen(t, commandIn(dir, "pregen", "render", "--write", "."), pattern, os.Kill)
 
 			left := filesIn(t, dir)
 			for name := range after {
@@ -91,6 +91,20 @@ func TestKillDuringWrite(t *testing.T) {
 			}
 			assertNextRunFinishes(t, dir, after)
 		})
+	}
+}
+
+func TestInterruptDuringWrite(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its inputs are large")
+	}
+	t.Parallel()
+	before := unrenderedPackage(100)
+	after := renderedFiles(t, before)
+	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+		dir := folderWith(t, before)
+		signalWhen(t, commandIn(dir, "pregen", "render", "--write", "."), "jobs/*.pregen-tmp", signal)
+		assert.Contains(t, []map[string]string{before, after}, filesIn(t, dir), "all or nothing, and no temporary file")
 	}
 }
 

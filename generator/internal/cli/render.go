@@ -1,9 +1,13 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"os"
+	"os/signal"
 	"slices"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -98,7 +102,10 @@ func (a *app) renderInPlace(loader *load.Loader, files *load.Files, check bool) 
 // apply makes changes to files or, with check set, prints them.
 func (a *app) apply(files *load.Files, changes []inplace.Change, redactor *redact.Redactor, check bool, summary string) error {
 	if !check {
-		if err := a.failIfAny(inplace.Commit(files, changes)); err != nil {
+		// Only here does an interrupt leave something to clean up.
+		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		defer stop()
+		if err := a.failIfAny(inplace.Commit(ctx, files, changes)); err != nil {
 			return err
 		}
 		a.say("%s; %s changed", summary, diag.Count(len(changes), "file"))

@@ -26,14 +26,19 @@ type Files struct {
 	Package *Root
 	// Temporary has the files that a killed write left behind.
 	Temporary []string
+
+	// arguments has the files behind each path, and unseen what a folder holds that cannot be read.
+	arguments []argument
+	unseen    diag.List
 }
 
 // Root is a folder that was named, or the folder of a file that was.
 type Root struct {
 	// Name is the folder as the user spelt it, and Dir its real path.
 	Name, Dir string
-	// Whole is set if the folder itself was named.
-	Whole bool
+	// Whole is set if the folder itself was named. Partial is set if it was
+	// not, or if it is only a part of a kpt package.
+	Whole, Partial bool
 	// Kptfile is set if the folder is a kpt package.
 	Kptfile bool
 	// Subpackages and Charts are the folders in it with a Kptfile or a Chart.yaml.

@@ -44,15 +44,17 @@ func (l *Loader) FromFiles(files *Files, inPlace bool) (render.Input, *Files) {
 	in, roleFiles := l.input(files.Objects(), configs)
 	in.Diagnostics = append(in.Diagnostics, errs...)
 
+	missing, _ := files.missing(object.Item)
 	files = files.Without(func(f *File) bool { return roleFiles.has(f.Real, f.Named) })
 	if errs := files.buildErrors(l.Command); len(errs) > 0 {
 		in.Diagnostics = append(in.Diagnostics, errs...)
 	} else {
 		in.Items = ignoring(files.Objects(), configs.has)
-		in.Diagnostics = append(in.Diagnostics, files.Diagnostics()...)
+		_, unseen := files.missing(object.Item)
+		in.Diagnostics, in.Unseen = slices.Concat(in.Diagnostics, files.Diagnostics(), missing), append(in.Unseen, unseen...)
 	}
 	if root := files.Package; root != nil {
-		in.Package = reconcile.Package{HasPaths: true, InPlace: inPlace, Partial: !root.Whole, Kpt: root.Kptfile, Subpackages: root.Subpackages}
+		in.Package = reconcile.Package{HasPaths: true, InPlace: inPlace, Partial: root.Partial, Kpt: root.Kptfile, Subpackages: root.Subpackages}
 	}
 	return in, files
 }
@@ -101,10 +103,10 @@ func (l *Loader) fromItems(list *manifest.ResourceList, configs configObjects, e
 // input returns what follows from the config: all but the items.
 func (l *Loader) input(items []*object.Object, configs configObjects) (render.Input, roleFiles) {
 	merged, confined, errs := l.merge(configs)
-	extra, files, roleErrs := l.readRoles(&merged, confined)
-	return render.Input{
-		Config: merged, Extra: slices.Concat(configs.asExtra(items), extra, merged.AssumedNamespaces()), Diagnostics: append(errs, roleErrs...),
-	}, files
+	in := render.Input{Config: merged, Extra: configs.asExtra(items), Diagnostics: errs}
+	files := l.readRoles(&in, confined)
+	in.Extra = append(in.Extra, merged.AssumedNamespaces()...)
+	return in, files
 }
 
 // ignoring gives the role Ignored to the items that a test selects.

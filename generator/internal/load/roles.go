@@ -4,9 +4,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/pregen-dev/pregen/generator/internal/config"
 	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/render"
 )
 
 // roleFiles has the files that policies, triggers and context name, by real
@@ -20,10 +20,10 @@ func (r roleFiles) has(file, argument string) bool {
 	return found && len(own) >= len(argument)
 }
 
-// readRoles reads the paths of sources, policies, triggers and context. Those
-// of the confined keys must lie beneath the working directory.
-func (l *Loader) readRoles(c *config.Config, confined []string) (extra []*object.Object, named roleFiles, errs diag.List) {
-	named = roleFiles{}
+// readRoles reads the paths of sources, policies, triggers and context into an input.
+// Those of the confined keys must lie beneath the working directory.
+func (l *Loader) readRoles(in *render.Input, confined []string) roleFiles {
+	c, named := &in.Config, roleFiles{}
 	for _, key := range []struct {
 		name  string
 		paths []string
@@ -35,17 +35,18 @@ func (l *Loader) readRoles(c *config.Config, confined []string) (extra []*object
 		{"context", c.Context, object.FromContext},
 	} {
 		files, keyErrs := l.readRole(key.name, key.paths, key.role, slices.Contains(confined, key.name))
-		errs = append(errs, keyErrs...)
+		missing, unseen := files.missing(key.role)
+		in.Diagnostics, in.Unseen = slices.Concat(in.Diagnostics, keyErrs, missing), append(in.Unseen, unseen...)
 		for _, f := range files.All {
 			if key.role != object.Item && len(f.Named) >= len(named[f.Real]) {
 				named[f.Real] = f.Named
 			}
 		}
 		for _, o := range files.Objects() {
-			extra = append(extra, inRole(o, key.role))
+			in.Extra = append(in.Extra, inRole(o, key.role))
 		}
 	}
-	return extra, named, errs
+	return named
 }
 
 func (l *Loader) readRole(key string, paths []string, role object.Role, confined bool) (*Files, diag.List) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
+	"iter"
 	"path"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	gitignore "github.com/monochromegane/go-gitignore"
 	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
 
 const (
@@ -31,15 +33,18 @@ type walker struct {
 func (l *Loader) find(paths []string) (*Files, diag.List) {
 	w := walker{Loader: l}
 	for _, name := range paths {
+		known, errs := len(w.found.All), len(w.errs)
 		if err := w.add(name); err != nil {
 			w.errs.Add(unreadable(name, err))
+		} else if len(w.errs) == errs {
+			w.found.arguments = append(w.found.arguments, argument{name, lists.Map(w.found.All[known:], func(f *File) string { return f.Real })})
 		}
 	}
 	// The file wins over a link to it, and a folder's file over one that was named alone.
 	best := map[string]*File{}
 	isLink := func(f *File) bool { return f.Root != nil && f.Real != f.Root.Join(f.Path) }
 	for _, f := range w.found.All {
-		if first := best[f.Real]; first == nil || (isLink(first) && !isLink(f)) || (f.Root != nil && f.Root.Whole && !first.Root.Whole) {
+		if first := best[f.Real]; first == nil || (isLink(first) && !isLink(f)) || (f.Root != nil && f.Root.seesMore(first.Root)) {
 			best[f.Real] = f
 		}
 	}
@@ -64,7 +69,8 @@ func (w *walker) add(name string) error {
 		root.Name, root.Dir = filepath.Dir(name), filepath.Dir(resolved)
 	}
 	root.Kptfile = w.exists(root.Join(kptfile))
-	if w.found.Package == nil || (root.Whole && !w.found.Package.Whole) {
+	root.Partial = !root.Whole || (!root.Kptfile && w.liesInPackage(root.Dir))
+	if w.found.Package == nil || root.seesMore(w.found.Package) {
 		w.found.Package = root
 	}
 	if root.Whole {
@@ -74,17 +80,55 @@ func (w *walker) add(name string) error {
 	return nil
 }
 
+// seesMore reports whether a root shows more of a package than another does.
+func (r *Root) seesMore(other *Root) bool {
+	return (r.Whole && !other.Whole) || (!r.Partial && other.Partial)
+}
+
+// above yields the folders above one, as far as the root of its git repository.
+func (l *Loader) above(dir string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for !l.exists(filepath.Join(dir, ".git")) && dir != filepath.Dir(dir) {
+			if dir = filepath.Dir(dir); !yield(dir) {
+				return
+			}
+		}
+	}
+}
+
+// liesInPackage reports whether kpt would read a folder as a part of a package above it.
+func (l *Loader) liesInPackage(dir string) bool {
+	folders := []string{dir}
+	for parent := range l.above(dir) {
+		if l.exists(filepath.Join(parent, kptfile)) {
+			ignore, _ := l.krmignore(parent)
+			return !slices.ContainsFunc(folders, func(folder string) bool {
+				return strings.HasPrefix(filepath.Base(folder), ".") || ignore.Match(folder, true)
+			})
+		}
+		folders = append(folders, parent)
+	}
+	return false
+}
+
+func (l *Loader) krmignore(dir string) (gitignore.IgnoreMatcher, error) {
+	patterns, err := fs.ReadFile(l.FS, filepath.ToSlash(filepath.Join(dir, ".krmignore")))
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return gitignore.NewGitIgnoreFromReader(dir, bytes.NewReader(patterns)), err
+}
+
 // walk reads a folder as kpt does: each package has its own .krmignore, which
 // cannot hide a subpackage, and links to folders are not followed.
 func (w *walker) walk(root *Root, folder string, ignore gitignore.IgnoreMatcher) error {
 	dir := root.Join(folder)
 	switch {
 	case folder == "." || w.exists(filepath.Join(dir, kptfile)):
-		patterns, err := fs.ReadFile(w.FS, filepath.ToSlash(filepath.Join(dir, ".krmignore")))
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		var err error
+		if ignore, err = w.krmignore(dir); err != nil {
 			return err
 		}
-		ignore = gitignore.NewGitIgnoreFromReader(dir, bytes.NewReader(patterns))
 		if folder != "." {
 			root.Subpackages = append(root.Subpackages, folder)
 		}
@@ -92,6 +136,9 @@ func (w *walker) walk(root *Root, folder string, ignore gitignore.IgnoreMatcher)
 		return nil
 	}
 	children, err := fs.ReadDir(w.FS, filepath.ToSlash(dir))
+	if err == nil && len(children) == 0 && folder != "." && w.isSubmodule(dir) {
+		w.found.unseen.Add(unseen(filepath.Join(root.Name, folder), "is a submodule that is not checked out", "run git submodule update --init"))
+	}
 	for _, child := range children {
 		name := child.Name()
 		f := &File{Root: root, Path: path.Join(folder, name), Real: filepath.Join(dir, name), Named: root.Dir}
@@ -101,6 +148,8 @@ func (w *walker) walk(root *Root, folder string, ignore gitignore.IgnoreMatcher)
 			if err := w.walk(root, f.Path, ignore); err != nil {
 				w.errs.Add(unreadable(f.Name(), err))
 			}
+		case child.Type()&fs.ModeSymlink != 0 && !isManifestName(name) && w.leadsOut(f) && !ignore.Match(f.Real, true):
+			w.found.unseen.Add(unseen(f.Name(), "is a link that is not followed", "name its folder as a path of its own, or put it in .krmignore"))
 		case strings.HasSuffix(name, TemporarySuffix):
 			w.found.Temporary = append(w.found.Temporary, f.Real)
 		case (isManifestName(name) || isKustomizationName(name)) && !ignore.Match(f.Real, false):

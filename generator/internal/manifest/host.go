@@ -38,7 +38,7 @@ func (l *ResourceList) locate() {
 	}
 	for _, o := range l.Items {
 		h.Kustomize = h.Kustomize || o.Annotation(object.KustomizeAnnotation) != ""
-		h.Partial = h.Partial || o.Annotation(object.SelectedAnnotation) != ""
+		h.Partial = h.Partial || cmp.Or(o.Annotation(object.SelectedAnnotation), o.Annotation(object.LegacySelectedAnnotation)) != ""
 		h.currentPaths = h.currentPaths || o.Annotation(object.PathAnnotation) != ""
 		h.legacyPaths = h.legacyPaths || o.Annotation(object.LegacyPathAnnotation) != ""
 	}

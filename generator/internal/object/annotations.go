@@ -28,15 +28,16 @@ const (
 
 // What kpt and kustomize write or read.
 const (
-	LocalConfigAnnotation = "config.kubernetes.io/local-config"
-	PathAnnotation        = internalPrefix + "path"
-	IndexAnnotation       = internalPrefix + "index"
-	PackageAnnotation     = internalPrefix + "package-path"
-	HashSuffixAnnotation  = internalPrefix + "needsHashSuffix"
-	LegacyPathAnnotation  = "config.kubernetes.io/path"
-	LegacyIndexAnnotation = "config.kubernetes.io/index"
-	SelectedAnnotation    = "internal.config.k8s.io/kpt-resource-id"
-	KustomizeAnnotation   = "kustomize.config.k8s.io/id"
+	LocalConfigAnnotation    = "config.kubernetes.io/local-config"
+	PathAnnotation           = internalPrefix + "path"
+	IndexAnnotation          = internalPrefix + "index"
+	PackageAnnotation        = internalPrefix + "package-path"
+	HashSuffixAnnotation     = internalPrefix + "needsHashSuffix"
+	LegacyPathAnnotation     = "config.kubernetes.io/path"
+	LegacyIndexAnnotation    = "config.kubernetes.io/index"
+	SelectedAnnotation       = internalPrefix + "kpt-resource-id"
+	LegacySelectedAnnotation = "internal.config.k8s.io/kpt-resource-id"
+	KustomizeAnnotation      = "kustomize.config.k8s.io/id"
 
 	internalPrefix = "internal.config.kubernetes.io/"
 )

@@ -22,7 +22,7 @@ func generate(from reconcile.Input, earlier *reconcile.Earlier, explain bool) (*
 		Rules:   from.Policies.Rules,
 		Objects: slices.DeleteFunc(slices.Concat(from.Items, from.Others), func(o *object.Object) bool { return earlier.Owned[o] }),
 		Kinds:   from.Kinds, Jobs: namer.Index(from.Items, nil), Config: from.Config,
-		Served: earlier.Served, InPlace: from.Package.InPlace, Explain: explain,
+		Served: earlier.Served, Recheck: !from.Package.Kustomize, InPlace: from.Package.InPlace, Explain: explain,
 	}
 	for pass := 1; ; pass++ {
 		expansion := expand.Expand(in)

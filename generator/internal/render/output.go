@@ -77,8 +77,8 @@ func (out *output) place(named []*object.Object, jobs []naming.Named, pkg reconc
 	for _, job := range jobs {
 		if o := out.Objects[job.Index]; pkg.Partial || o.Origin.Partial {
 			diagnostics.Add(object.Allow(o.Place("").
-				Warnf(diag.PartialNaming, "is named with only part of the package in sight, so its ConfigMaps and the references to it may be missed").
-				Curef("render the whole package"), o, out.Policies[o]))
+				Warnf(diag.PartialNaming, "is named in a part of its package").
+				Curef("render the whole package, or its ConfigMaps and the references to it may be missed"), o, out.Policies[o]))
 		}
 	}
 	return placed, diagnostics

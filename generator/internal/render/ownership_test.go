@@ -54,6 +54,7 @@ func TestPruning(t *testing.T) {
 		"subpackage, by its package path": {list("", annotated(inOutput, "internal.config.kubernetes.io/package-path: /p/sub"),
 			annotated(at("p.yaml", policy), "internal.config.kubernetes.io/package-path: /p")), false, ""},
 		"selectors":                     {list("", annotated(inOutput, selected), at("p.yaml", policy)), false, ""},
+		"newer kpt's selectors":         {list("", annotated(inOutput, "internal.config.kubernetes.io/kpt-resource-id: '1'")), false, ""},
 		"selectors, owner in the input": {list("", annotated(inOutput, selected), at("p.yaml", policy), at("a.yaml", trigger)), true, ""},
 		"stream without its trigger":    {stale + "\n---\n" + policy, false, ""},
 		"stream without its rule":       {stale + "\n---\n" + trigger, false, ""},
@@ -166,6 +167,6 @@ func TestDisagreeingWithAnotherRun(t *testing.T) {
 		return try(t, defaults, list("", clusterPolicy("p", rule("r", onNamespaces, generate)), namespace("a"),
 			annotated(earlier("made", "ClusterPolicy/base/r"), "kustomize.config.k8s.io/id: x"))).log
 	}
-	assert.Regexp(t, `ClusterPolicy/base/r made it .* at data.k; .*\[other-run\]`, logWith(aConfigMap))
+	assert.Regexp(t, `differs at data.k; .*ClusterPolicy/base/r made it .*\[other-run\]`, logWith(aConfigMap))
 	assert.Empty(t, logWith(strings.Replace(aConfigMap, "k: v", "k: old", 1)))
 }

@@ -23,6 +23,8 @@ type Input struct {
 	Extra   []*object.Object
 	Config  config.Config
 	Package reconcile.Package
+	// Unseen is input that may be missing.
+	Unseen []reconcile.Unseen
 	// Diagnostics are those of loading all this.
 	Diagnostics diag.List
 
@@ -49,7 +51,7 @@ func Render(in Input) *Result {
 	// Compile the policies, and set aside what they generated in earlier runs.
 	in.progress("compiling policies")
 	policies := expand.Compile(slices.Concat(items, others), kinds)
-	pkg := reconcile.Input{Items: items, Others: others, Policies: policies, Package: in.Package, Config: &in.Config, Namer: namer, Kinds: kinds}
+	pkg := reconcile.Input{Items: items, Others: others, Policies: policies, Package: in.Package, Unseen: in.Unseen, Config: &in.Config, Namer: namer, Kinds: kinds}
 	earlier := reconcile.SetAside(pkg)
 
 	// Run the rules, and pair what they generate with the earlier output.
@@ -68,9 +70,10 @@ func Render(in Input) *Result {
 	result.Resources, result.Rules, result.SkippedPolicies = expansion.Resources, rules, policies.Skipped
 	result.collect(out, placed, jobs, expansion)
 	result.add(policies.Diagnostics, expansion.Diagnostics, assess.Diagnostics(rules, &in.Config), namingDiagnostics, placeDiagnostics)
+	result.add(assess.CheckLabels(rules, slices.Concat(items, others)))
 	if !result.Fails() {
 		// A run that failed removes nothing, and what it failed to generate is not stale.
-		result.add(earlier.Diagnostics(plan))
+		result.add(earlier.Diagnostics(plan, expansion))
 	}
 	return result
 }

@@ -58,7 +58,8 @@ func (e *Explanation) jobs() []Job {
 		}
 		job.Hash = e.hash(o, final.HashData, show)
 		names := []string{final.HashData.Prefix, strings.TrimSuffix(final.HashData.Prefix, "-")}
-		if was := final.Item; was != nil && wasHashed(was) && was.ID.Name != id.Name {
+		job.hadName = final.Item != nil && wasHashed(final.Item)
+		if was := final.Item; job.hadName && was.ID.Name != id.Name {
 			job.PreviousName, names = show(was.ID.Name), append(names, was.ID.Name)
 		}
 		for _, id.Name = range names {

@@ -131,6 +131,8 @@ type Job struct {
 	Messages []Message `json:"messages"`
 
 	ids []object.ID
+	// hadName is set if the input holds the name that an earlier render gave it.
+	hadName bool
 	// lines is Unnamed for people.
 	lines []string
 }

@@ -148,11 +148,9 @@ func (p *page) summary(r *Report) {
 	if len(r.Rules) > 0 {
 		p.line(0, tally(r.Rules))
 	}
-	named := lists.Count(r.Jobs, func(j Job) bool { return j.Hash != nil })
-	changing := lists.Count(r.Jobs, func(j Job) bool { return j.PreviousName != "" })
 	switch {
 	case len(r.Jobs) > 0:
-		p.line(0, fmt.Sprintf("%s: %d named, %d about to change.", diag.Count(len(r.Jobs), "Job"), named, changing))
+		p.line(0, tallyJobs(r.Jobs))
 	case len(r.Rules) > 0:
 	case r.byRule:
 		p.line(0, "No rule that --rule names fires on that or generates it.")
@@ -172,6 +170,20 @@ func (p *page) summary(r *Report) {
 	if p.abridged {
 		p.line(0, "To see what is only counted here, add --rule NAME, --object NAME or --format json.")
 	}
+}
+
+// tallyJobs says whether names will change only of the Jobs whose last name it has seen.
+func tallyJobs(jobs []Job) string {
+	named := lists.Count(jobs, func(j Job) bool { return j.Hash != nil })
+	known := lists.Count(jobs, func(j Job) bool { return j.hadName })
+	text := fmt.Sprintf("%s: %d named", diag.Count(len(jobs), "Job"), named)
+	if changing := lists.Count(jobs, func(j Job) bool { return j.PreviousName != "" }); known > 0 && (changing > 0 || known == named) {
+		text += fmt.Sprintf(", %d about to change", changing)
+	}
+	if known < named {
+		text += fmt.Sprintf(". For %d, the input holds no earlier name to compare with", named-known)
+	}
+	return text + "."
 }
 
 func tally(rules []Rule) string {

@@ -1,6 +1,8 @@
 package inplace
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,11 +17,15 @@ import (
 )
 
 // Commit makes the changes. It first writes every new text beside its file, so
-// that a full disk changes nothing, and then renames each into place, so that a
-// kill leaves every file whole and the next run finishes the work.
-func Commit(files *load.Files, changes []Change) diag.List {
+// that a full disk, an interrupt or a file that was saved meanwhile changes
+// nothing. Then it renames each into place, so that a kill leaves every file
+// whole and the next run finishes the work.
+func Commit(ctx context.Context, files *load.Files, changes []Change) diag.List {
 	for _, leftover := range files.Temporary {
 		_ = os.Remove(leftover) // It is never read, so it does no harm if it stays.
+	}
+	if len(changes) == 0 {
+		return nil
 	}
 	// While a Job has its old name, a rerun still finds the references to it.
 	changes = slices.Clone(changes)
@@ -28,10 +34,21 @@ func Commit(files *load.Files, changes []Change) diag.List {
 	roots := folders{}
 	defer roots.close()
 	for i, change := range changes {
+		if ctx.Err() != nil {
+			break
+		}
 		if err := roots.in(change, change.stage); err != nil {
 			roots.discard(changes[:i+1])
 			return diag.List{unwritable(change, err, "no file was changed")}
 		}
+	}
+	errs := savedMeanwhile(files, changes)
+	if ctx.Err() != nil {
+		errs = diag.List{diag.Errorf("interrupted; no file was changed")}
+	}
+	if len(errs) > 0 {
+		roots.discard(changes)
+		return errs
 	}
 	for i, change := range changes {
 		if err := roots.in(change, change.finish); err != nil {
@@ -42,7 +59,37 @@ func Commit(files *load.Files, changes []Change) diag.List {
 	return nil
 }
 
+var errSaved = errors.New("saved meanwhile")
+
+// savedMeanwhile returns an error for each file that is no longer as it was read, or has appeared where one is to be made.
+func savedMeanwhile(files *load.Files, changes []Change) (errs diag.List) {
+	for _, f := range files.All {
+		// A pipe can be read only once.
+		if info, err := os.Stat(f.Real); f.Root != nil && (err != nil || info.Mode().IsRegular()) && !holds(os.ReadFile, f.Real, f.Data()) {
+			errs.Add(unwritable(Change{Name: f.Name()}, errSaved, "no file was changed"))
+		}
+	}
+	for _, c := range changes {
+		if c.Before == nil && !holds(os.ReadFile, c.root.Join(c.path), nil) {
+			errs.Add(unwritable(c, errSaved, "no file was changed"))
+		}
+	}
+	return errs
+}
+
+// holds reports whether a file has a content or, for nil, does not exist.
+func holds(read func(string) ([]byte, error), name string, content []byte) bool {
+	data, err := read(name)
+	if content == nil {
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	return err == nil && bytes.Equal(data, content)
+}
+
 func unwritable(c Change, err error, state string) *diag.Diagnostic {
+	if errors.Is(err, errSaved) {
+		return diag.InFile(c.Name, 0).Errorf("was saved after pregen read it (%s)", state).Curef("run again")
+	}
 	if cause, is := errors.AsType[syscall.Errno](err); is {
 		err = cause // The rest would name the temporary file.
 	}
@@ -98,6 +145,10 @@ func (c Change) stage(root *os.Root) error {
 }
 
 func (c Change) finish(root *os.Root) error {
+	// Renaming many files takes time, in which an editor may have saved this one.
+	if !holds(root.ReadFile, c.path, c.Before) {
+		return errSaved
+	}
 	if c.After != nil {
 		return root.Rename(c.temporary(), c.path)
 	}

@@ -1,6 +1,7 @@
 package inplace_test
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -50,7 +51,7 @@ func TestAWriteThatFailsChangesNothing(t *testing.T) {
 	obstacle := filepath.Join(dir, "z")
 	require.NoError(t, os.WriteFile(obstacle, nil, 0o600))
 
-	errs := inplace.Commit(files, changes)
+	errs := inplace.Commit(t.Context(), files, changes)
 	require.Len(t, errs, 1)
 	assert.Contains(t, errs[0].Cause, "no file was changed")
 	assert.Equal(t, map[string]string{"a.yaml": namespace, "z": ""}, snapshot(t, dir))
@@ -58,7 +59,7 @@ func TestAWriteThatFailsChangesNothing(t *testing.T) {
 	require.NoError(t, os.Remove(obstacle))
 	require.NoError(t, os.WriteFile(filepath.Join(dir, ".left-by-a-kill.pregen-tmp"), []byte("half: ["), 0o600))
 	files, changes = planned(t, dir)
-	require.Empty(t, inplace.Commit(files, changes))
+	require.Empty(t, inplace.Commit(t.Context(), files, changes))
 	assert.Equal(t, map[string]string{"a.yaml": namespace + "  annotations:\n    k: v\n", "z/new.yaml": namespace}, snapshot(t, dir))
 	info, err := os.Stat(filepath.Join(dir, "a.yaml"))
 	require.NoError(t, err)
@@ -70,6 +71,27 @@ func TestALinkMadeAfterPlanningLeadsNowhere(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "a.yaml"), []byte(namespace), 0o600))
 	files, changes := planned(t, dir)
 	require.NoError(t, os.Symlink(outside, filepath.Join(dir, "z")))
-	assert.Len(t, inplace.Commit(files, changes), 1)
+	assert.Len(t, inplace.Commit(t.Context(), files, changes), 1)
 	assert.Empty(t, snapshot(t, outside))
+}
+
+func TestASaveOrAnInterruptChangesNothing(t *testing.T) {
+	const other = "# read, and not changed\n"
+	for saved, want := range map[string]string{"a.yaml": "was saved", "other.yaml": "was saved", "z/new.yaml": "was saved", "": "interrupted"} {
+		dir := t.TempDir()
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "a.yaml"), []byte(namespace), 0o600))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "other.yaml"), []byte(other), 0o600))
+		files, changes := planned(t, dir)
+		ctx, interrupt := context.WithCancel(t.Context())
+		if saved == "" {
+			interrupt()
+		} else {
+			require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, saved)), 0o700))
+			require.NoError(t, os.WriteFile(filepath.Join(dir, saved), []byte("# mine\n"), 0o600))
+		}
+		before := snapshot(t, dir)
+		assert.Contains(t, inplace.Commit(ctx, files, changes).String(), want)
+		assert.Equal(t, before, snapshot(t, dir))
+		interrupt()
+	}
 }

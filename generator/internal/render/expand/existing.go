@@ -52,8 +52,8 @@ func (e *expander) supersede(g *Generated, existing *cluster.Resource) {
 	// Within one run this is an error. Here an overlay may have made the difference.
 	if owner := ownership.Of(existing.Object); owner != g.Owner {
 		if field := e.difference(g, existing); field != "" {
-			g.report(g.place().Warnf(diag.OtherRun, "%s stays as %s made it for %s in another run, but differs from this rule's at %s", existing.Object.Describe(), owner.Rule, owner.Trigger, field[1:]).
-				Curef("make them agree, or narrow one match"))
+			g.report(g.place().Warnf(diag.OtherRun, "another run's %s differs at %s", existing.ID, field[1:]).
+				Curef("it stays as %s made it for %s; make the rules agree, or narrow one match", owner.Rule, owner.Trigger))
 		}
 	}
 }

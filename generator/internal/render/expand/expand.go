@@ -27,6 +27,8 @@ type Input struct {
 	Config *config.Config
 	// Served reports whether another run has applied a rule to a trigger.
 	Served func(rule *policy.Info, trigger *cluster.Resource) bool
+	// Recheck applies rules to served triggers too, only to fill the Expansion's Rechecked.
+	Recheck bool
 	// InPlace is set if the output will be stored. Explain keeps every Outcome.
 	InPlace, Explain bool
 }
@@ -37,6 +39,8 @@ type Expansion struct {
 	Resources []*cluster.Resource
 	// Generated has one object per target: Namespaces, then by namespace, kind and name.
 	Generated []*Generated
+	// Rechecked has what rules would generate now for served triggers. It is nil where they fail.
+	Rechecked map[ownership.Owner][]*Generated
 	// Rules has an entry for each rule.
 	Rules []*RuleResult
 	// Diagnostics belong to no one rule.
@@ -65,6 +69,9 @@ type Outcome struct {
 	Trigger *cluster.Resource
 	policy.Outcome
 	Generated []*Generated
+
+	// rechecked is what the rule would do with a served trigger.
+	rechecked *Outcome
 }
 
 // Generated is an object that a rule made.
@@ -95,6 +102,10 @@ func (g *Generated) place() diag.Place { return g.Rule.Policy.Object.Place(g.fie
 // report records a diagnostic of the rule and the trigger that made the object.
 func (g *Generated) report(d *diag.Diagnostic) { g.result.report(g.trigger, d) }
 
+func (r *RuleResult) owner(trigger *cluster.Resource) ownership.Owner {
+	return ownership.Owner{Rule: r.mark, Trigger: ownership.Trigger(trigger.Authored().ID)}
+}
+
 // report records a diagnostic of the rule for a trigger. Either may allow it.
 func (r *RuleResult) report(trigger *cluster.Resource, d *diag.Diagnostic) {
 	r.Diagnostics.Add(object.Allow(d.For(r.Rule.Name, trigger.Authored().ID.String()), r.Rule.Policy.Object, trigger.Object))
@@ -108,13 +119,14 @@ type expander struct {
 	// existing has the objects that may supersede a generated one.
 	existing map[object.ID][]*cluster.Resource
 	// origins has what each generated resource was made as.
-	origins map[*cluster.Resource]*Generated
+	origins   map[*cluster.Resource]*Generated
+	rechecked map[ownership.Owner][]*Generated
 }
 
 // Expand applies the rules until no more is generated.
 func Expand(in Input) *Expansion {
-	e := &expander{Input: in, byTarget: map[object.ID]*Generated{}, origins: map[*cluster.Resource]*Generated{}}
-	result := &Expansion{Resources: parallel.Map(in.Objects, e.resource)}
+	e := &expander{Input: in, byTarget: map[object.ID]*Generated{}, origins: map[*cluster.Resource]*Generated{}, rechecked: map[ownership.Owner][]*Generated{}}
+	result := &Expansion{Resources: parallel.Map(in.Objects, e.resource), Rechecked: e.rechecked}
 	for _, rule := range in.Rules {
 		info := rule.Info()
 		result.Rules = append(result.Rules, &RuleResult{Rule: info, apply: rule.Apply, mark: ownership.Rule(info.Policy.ID, info.Name)})

@@ -61,6 +61,9 @@ func (e *expander) round(rules []*RuleResult, isNew func(*cluster.Resource) bool
 			generated = append(generated, outcome.Generated...)
 			b.result.Generates = b.result.Generates || len(outcome.Generated) > 0
 			b.result.Fails = b.result.Fails || outcome.Status == policy.Failed
+			if again := outcome.rechecked; again != nil && (again.Status == policy.Failed || len(again.Generated) > 0) {
+				e.rechecked[b.result.owner(outcome.Trigger)] = again.Generated
+			}
 			for _, d := range outcome.Diagnostics {
 				b.result.report(outcome.Trigger, d)
 			}
@@ -82,7 +85,7 @@ func (e *expander) work(b *batch) {
 		if outcome.Status != policy.Unmatched {
 			b.matched++
 		}
-		if e.Explain || len(outcome.Generated)+len(outcome.Diagnostics) > 0 {
+		if e.Explain || outcome.rechecked != nil || len(outcome.Generated)+len(outcome.Diagnostics) > 0 {
 			b.outcomes = append(b.outcomes, outcome)
 		}
 		if request.PassedLimit {
@@ -93,12 +96,21 @@ func (e *expander) work(b *batch) {
 }
 
 func (e *expander) apply(result *RuleResult, request *policy.Request) Outcome {
-	trigger := request.Trigger
-	if e.Served(result.Rule, trigger) {
-		reason := policy.Because("an earlier run has served this trigger")
-		return Outcome{Trigger: trigger, Outcome: policy.Outcome{Status: policy.Declined, Reasons: []policy.Reason{reason}}}
+	if !e.Served(result.Rule, request.Trigger) {
+		return e.generate(result, request)
 	}
-	outcome := Outcome{Trigger: trigger, Outcome: result.apply(request)}
+	reason := policy.Because("an earlier run has served this trigger")
+	outcome := Outcome{Trigger: request.Trigger, Outcome: policy.Outcome{Status: policy.Declined, Reasons: []policy.Reason{reason}}}
+	if e.Recheck {
+		if outcome.rechecked = new(e.generate(result, request)); outcome.rechecked.Status == policy.Failed {
+			outcome.rechecked.Generated = nil
+		}
+	}
+	return outcome
+}
+
+func (e *expander) generate(result *RuleResult, request *policy.Request) Outcome {
+	outcome := Outcome{Trigger: request.Trigger, Outcome: result.apply(request)}
 	for _, target := range outcome.Targets {
 		if e.budget.spent() {
 			break

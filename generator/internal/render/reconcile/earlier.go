@@ -6,9 +6,11 @@ package reconcile
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
 	"github.com/pregen-dev/pregen/generator/internal/config"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/jobs/naming"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/ownership"
@@ -33,12 +35,22 @@ type Package struct {
 	Subpackages []string
 }
 
+// Unseen is a file or a folder that should hold input, and shows none.
+type Unseen struct {
+	// Warning is given if earlier output stays on its account.
+	Warning *diag.Diagnostic
+	// Role is that which its objects would have. OnlyPolicies is set if it shows the others.
+	Role         object.Role
+	OnlyPolicies bool
+}
+
 // Input is what SetAside works on.
 type Input struct {
 	// Items come out, and Others do not.
 	Items, Others []*object.Object
 	Policies      expand.Policies
 	Package       Package
+	Unseen        []Unseen
 	Config        *config.Config
 	Namer         *naming.Namer
 	Kinds         *cluster.Kinds
@@ -52,8 +64,10 @@ type Earlier struct {
 	// Skipped is left alone, as its rule or its trigger is skipped, or it is a skipped Job.
 	Skipped map[*object.Object]bool
 
-	rules  map[string]bool
-	served map[ownership.Owner]bool
+	// rules and policies have the marks of those in sight.
+	rules, policies map[string]bool
+	served          map[ownership.Owner]bool
+	jobs            func() *naming.Index
 	// policyAsConfig is set if the config is a policy, so that others may run in other calls.
 	policyAsConfig bool
 }
@@ -61,7 +75,9 @@ type Earlier struct {
 // SetAside sorts the earlier output among the items.
 func SetAside(in Input) *Earlier {
 	e := &Earlier{
-		Owned: map[*object.Object]bool{}, Skipped: map[*object.Object]bool{}, in: in, rules: map[string]bool{}, served: map[ownership.Owner]bool{},
+		Owned: map[*object.Object]bool{}, Skipped: map[*object.Object]bool{}, in: in,
+		rules: map[string]bool{}, policies: map[string]bool{}, served: map[ownership.Owner]bool{},
+		jobs:           sync.OnceValue(func() *naming.Index { return in.Namer.Index(in.Items, nil) }),
 		policyAsConfig: slices.ContainsFunc(in.Others, func(o *object.Object) bool { return o.Origin.Role == object.FromFunctionConfig }),
 	}
 	skipped := map[string]bool{}
@@ -74,6 +90,10 @@ func SetAside(in Input) *Earlier {
 		e.rules[name], skipped[name] = true, info.Skipped
 	}
 	for _, o := range slices.Concat(in.Items, in.Others) {
+		if role := o.Origin.Role; o.ID.Kind.IsPolicy() && (role == object.Item || role == object.FromPolicies) {
+			id, _ := in.Kinds.Locate(o.ID)
+			e.policies[ownership.Rule(id, "")] = true
+		}
 		if o.Skipped() {
 			// A skipped Job goes by its own name, but its marks have its prefix.
 			unskipped := o.Edit(object.Without(o.Value, "metadata", "annotations", object.SkipAnnotation))

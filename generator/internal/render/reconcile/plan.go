@@ -1,7 +1,6 @@
 package reconcile
 
 import (
-	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/ownership"
 	"github.com/pregen-dev/pregen/generator/internal/render/expand"
@@ -15,19 +14,27 @@ type Plan struct {
 	// Added is generated for the first time, in output order.
 	Added []*expand.Generated
 
-	stale []*object.Object
+	// stale is no longer generated. triggers has the marks of the triggers in sight.
+	stale    []*object.Object
+	triggers map[string]bool
+	// copies has the original of each stale object that may be a copy made by hand.
+	copies map[*object.Object]*object.Object
 }
 
 // Plan pairs what was generated with earlier output, and prunes the rest as far as
 // the run can see.
 func (e *Earlier) Plan(expansion *expand.Expansion) *Plan {
 	plan := &Plan{Updated: make(map[*object.Object]*expand.Generated, len(e.Owned)), Removed: map[*object.Object]bool{}, Added: expansion.Generated}
-	var left []*object.Object
+	// Of an object and a copy of it, the one in its proper file is paired.
+	var left, moved []*object.Object
 	for _, o := range e.in.Items {
-		if e.Owned[o] {
+		if e.Owned[o] && e.inProperFile(o) {
 			left = append(left, o)
+		} else if e.Owned[o] {
+			moved = append(moved, o)
 		}
 	}
+	left = append(left, moved...)
 	for _, pairing := range e.pairings() {
 		left = plan.pair(left, pairing)
 	}
@@ -106,57 +113,4 @@ func (p *Plan) pair(earlier []*object.Object, by pairing) (left []*object.Object
 		}
 	}
 	return left
-}
-
-func (e *Earlier) inOutput(o *object.Object) bool {
-	return object.InFolders(o.Origin.Path, e.in.Config.Output())
-}
-
-func (e *Earlier) prune(plan *Plan, expansion *expand.Expansion) {
-	if len(plan.stale) == 0 {
-		return
-	}
-	triggers := map[string]bool{}
-	for _, r := range expansion.Resources {
-		if role := r.Object.Origin.Role; role == object.Item || role == object.FromTriggers {
-			triggers[ownership.Trigger(r.ID)] = true
-		}
-	}
-	for _, g := range expansion.Generated {
-		triggers[ownership.Trigger(g.ID)] = true
-	}
-	// In a chain, removing an object is what shows that its own output is stale.
-	for before := -1; before != len(plan.Removed); {
-		before = len(plan.Removed)
-		for _, o := range plan.stale {
-			if owner := ownership.Of(o); !plan.Removed[o] && e.mayRemove(o, e.rules[owner.Rule] && triggers[owner.Trigger]) {
-				plan.Removed[o], triggers[ownership.Trigger(e.in.Namer.Identity(o))] = true, true
-			}
-		}
-	}
-}
-
-// Diagnostics tells of each removal, and of what is stale but stays.
-func (e *Earlier) Diagnostics(plan *Plan) (diagnostics diag.List) {
-	for _, o := range plan.stale {
-		if owner := ownership.Of(o); plan.Removed[o] {
-			diagnostics.Add(o.Place("").Infof("removed: %s no longer generates it for %s", owner.Rule, owner.Trigger))
-		} else if e.seesWhole(o) {
-			diagnostics.Add(object.Allow(o.Place("").Warnf(diag.StaleOutput, "%s no longer generates it, but it lies outside %s, so it stays", owner.Rule, e.in.Config.Output()).
-				Curef("delete it, or remove the label %s to keep it as your own", object.GeneratedLabel), o))
-		}
-	}
-	return diagnostics
-}
-
-func (e *Earlier) mayRemove(o *object.Object, ownerInInput bool) bool {
-	if e.seesWhole(o) {
-		return e.inOutput(o)
-	}
-	return ownerInInput
-}
-
-// seesWhole reports whether the run sees everything that could generate an object.
-func (e *Earlier) seesWhole(o *object.Object) bool {
-	return o.Origin.Path != "" && !o.Origin.Partial && !e.policyAsConfig && (!ownership.FromPolicies(o) || len(e.in.Config.Policies) > 0)
 }
