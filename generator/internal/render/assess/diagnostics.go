@@ -21,7 +21,7 @@ func Diagnostics(rules []*Assessment, c *config.Config) (diagnostics diag.List) 
 			}
 		}
 	}
-	return diagnostics
+	return append(diagnostics, AutogenWarnings(rules, c)...)
 }
 
 func (a *Assessment) asWhole(c *config.Config) (diagnostics diag.List) {
