@@ -34,7 +34,7 @@ way: in most orders of the steps, Kyverno deletes what it generated.`,
 		Args: needPaths,
 		RunE: func(command *cobra.Command, paths []string) error {
 			if dump == "" {
-				return errors.New("give the cluster's objects with --live, as printed by: kubectl get KINDS -A -l generate.kyverno.io/policy-name -o yaml")
+				return errors.New("give a dump with --live; --live /dev/null tells how to make one")
 			}
 			loader, err := a.newLoader(command, append(slices.Clip(paths), dump))
 			if err != nil {
@@ -84,11 +84,13 @@ func (a *app) adopt(loader *load.Loader, paths []string, dumpPath string, all bo
 	if err := a.print(comparison.Text(paletteOf(a.stdout), all)); err != nil {
 		return err
 	}
+	// The warnings follow the report, which would scroll them out of sight.
+	err = a.report(comparison.Warnings)
 	a.say("pregen: %s", comparison.Summary())
 	if comparison.Differs() {
 		return errFailed
 	}
-	return nil
+	return err
 }
 
 // withoutDump takes the dump out of the input, where it would agree with itself.
@@ -96,8 +98,8 @@ func (a *app) withoutDump(files, dump *load.Files) *load.Files {
 	return files.Without(func(f *load.File) bool {
 		isDump := slices.ContainsFunc(dump.All, func(d *load.File) bool { return d.Real == f.Real })
 		if isDump {
-			a.say("%s %s: the dump lies in the input, and is left out of it here; move it away before you render or commit, as it may hold Secrets",
-				paletteOf(a.stderr).Paint(diag.Yellow, "warning:"), diag.Printable(f.Name()))
+			_ = a.report(diag.List{diag.InFile(f.Name(), 0).Warnf("", "the dump lies in the input, and is left out of it here").
+				Curef("move it away before you render or commit, as it may hold Secrets")})
 		}
 		return isDump
 	})

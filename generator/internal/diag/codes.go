@@ -17,6 +17,7 @@ const (
 	ClusterUse      Code = "cluster-only"
 	KyvernoLabels   Code = "kyverno-labels"
 	Autogen         Code = "autogen"
+	PartialDump     Code = "partial-dump"
 )
 
 // Warnings about packages.
@@ -51,7 +52,7 @@ const (
 // Codes lists every code.
 func Codes() []string {
 	return lists.Map([]Code{
-		SecondOwner, NoTrigger, ClusterField, ConditionError, UserCriteria, NamespaceLabels, OwnerDropped, ClusterUse, KyvernoLabels, Autogen,
+		SecondOwner, NoTrigger, ClusterField, ConditionError, UserCriteria, NamespaceLabels, OwnerDropped, ClusterUse, KyvernoLabels, Autogen, PartialDump,
 		OtherRun, StaleOutput, PartialNaming, Unlisted, EditedOutput, EmptyFile, DuplicateKey,
 		TTL, KeepOld, UnclearReference, ImmutableJob, DeletedJob, Unhashed, Unnamed,
 		PartialNew, ContextSecret, EmptyInput,

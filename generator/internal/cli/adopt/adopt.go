@@ -19,6 +19,9 @@ import (
 
 // Report is how a render differs from a cluster, and what is to be handed over.
 type Report struct {
+	// Warnings have the config's allow and strict applied.
+	Warnings diag.List
+
 	rendered *rendered
 	policies *policies
 	redactor *redact.Redactor
@@ -44,7 +47,7 @@ type finding struct {
 func Compare(result *render.Result, dumpName string, dump []*object.Object) (*Report, diag.List) {
 	r := &Report{policies: readPolicies(result), redactor: result.Redactor(), otherPolicies: map[object.ID]int{}, dumpedKinds: sets.New[object.Kind]()}
 	if len(r.policies.all) == 0 {
-		return nil, diag.List{diag.Errorf("the input has no generate rule, so there is nothing to compare").
+		return nil, diag.List{diag.Errorf("the input has no generate rule to compare with the dump").
 			Curef("give the files of the policies too, as paths or with --policies")}
 	}
 	r.rendered = readRendered(result, r.policies)
@@ -67,6 +70,8 @@ func Compare(result *render.Result, dumpName string, dump []*object.Object) (*Re
 			r.extra = append(r.extra, finding{want.id, want.extraDetail()})
 		}
 	}
+	c := result.Input.Config
+	r.Warnings = slices.Concat(r.coverageWarnings(dumpName), r.autogenWarnings()).Configure(c.Allow, c.Strict).Fold().Redact(r.redactor.Message)
 	return r, nil
 }
 
@@ -100,8 +105,7 @@ func (r *Report) classify(live *object.Object, want *desired) {
 	case by == nil && !p.Object.Skipped():
 		p.whole = false
 		r.missing = append(r.missing, finding{live.ID, missing.detail + ", a rule that the input lacks"})
-	case by != nil && by.Stays != assess.Skipped && by.Stays != assess.NeverFires:
-		// The rule ran, and with the right input it would have generated this.
+	case by != nil && countsAsMissing(by):
 		r.missing = append(r.missing, missing)
 	}
 }

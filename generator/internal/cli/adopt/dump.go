@@ -1,17 +1,11 @@
 package adopt
 
 import (
-	"maps"
 	"slices"
-	"strings"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apimachinery/pkg/util/validation"
-
-	"github.com/pregen-dev/pregen/generator/internal/cluster"
+	"github.com/pregen-dev/pregen/generator/internal/cli/adopt/targets"
 	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
 
 // The labels by which Kyverno finds what it generated.
@@ -32,6 +26,11 @@ func label(o *object.Object, key string) string {
 }
 
 func labelsOf(o *object.Object) kyvernoLabels {
+	has := func(name string) bool { return object.Get(o.Value, "metadata", "labels", kyvernoPrefix+name) != nil }
+	if has("trigger-name") && has("source-uid") && !has("clone-source") {
+		// A GeneratingPolicy made this copy, so a rule or a namespace in its labels is its source's.
+		return kyvernoLabels{policy: label(o, policyLabel)}
+	}
 	return kyvernoLabels{label(o, namespaceLabel), label(o, policyLabel), label(o, ruleLabel)}
 }
 
@@ -58,50 +57,32 @@ func (l kyvernoLabels) String() string {
 
 // readDump indexes a dump as the render is indexed. Of dumps that were joined, the last one counts.
 func (r *Report) readDump(name string, dump []*object.Object) (live map[object.ID]*object.Object, errs diag.List) {
+	dump = slices.DeleteFunc(slices.Clone(dump), neverGenerated)
 	live = make(map[object.ID]*object.Object, len(dump))
-	cure := "make the dump with: " + r.dumpCommand()
+	cure := r.dumpCure()
 	for _, o := range dump {
 		id, _ := r.rendered.kinds.Locate(o.ID)
 		live[id] = o
-		if labelsOf(o).present() && (!isValidKind(o.ID.Kind) || o.ID.Name == "") {
+		if labelsOf(o).present() && (!targets.IsValid(o.ID.Kind) || o.ID.Name == "") {
 			errs.Add(o.Place("").Errorf("has a kind or a name that no cluster holds").Curef("%s", cure))
 		}
+	}
+	if !slices.ContainsFunc(r.policies.all, (*policy).canLabel) {
+		// No cluster has anything to dump.
+		return live, errs
 	}
 	if len(dump) == 0 {
 		errs.Add(diag.InFile(name, 0).Errorf("holds no object").Curef("check kubectl's context, and %s", cure))
 	} else if !slices.ContainsFunc(dump, func(o *object.Object) bool { return labelsOf(o).present() }) {
-		errs.Add(diag.InFile(name, 0).Errorf("holds no object with the label %s, so none that Kyverno generated", policyLabel).
-			Curef("unless they are handed over already, %s", cure))
+		errs.Add(diag.InFile(name, 0).Errorf("holds no object that Kyverno generated").
+			Curef("none has the label %s. Unless they are handed over already, %s", policyLabel, cure))
 	}
 	return live, errs
 }
 
-func (r *Report) dumpCommand() string {
-	kinds := "KINDS"
-	if len(r.policies.kinds) > 0 {
-		kinds = r.resources(r.policies.kinds)
-	}
-	return "kubectl get " + kinds + " -A -l " + policyLabel + " -o yaml"
-}
-
-// isValidKind keeps out of commands what kubectl would take for a flag or a list.
-func isValidKind(kind object.Kind) bool {
-	return len(validation.IsDNS1123Subdomain(strings.ToLower(kind.String()))) == 0
-}
-
-// resources spells kinds as one argument of kubectl.
-func (r *Report) resources(kinds sets.Set[object.Kind]) string {
-	return quote(strings.Join(lists.Map(slices.SortedFunc(maps.Keys(kinds), object.Kind.Compare), r.resource), ","))
-}
-
-// resource guesses no plural: kubectl also takes the kind itself.
-func (r *Report) resource(kind object.Kind) string {
-	if kinds := r.rendered.kinds; kinds.Scope(kind) != cluster.Unknown {
-		if plural := (object.Kind{Group: kind.Group, Name: kinds.Plural(kind)}); isValidKind(plural) {
-			return plural.String()
-		}
-	}
-	return strings.ToLower(kind.String())
+// neverGenerated reports whether an object only bears the labels. A dump of every kind has these too.
+func neverGenerated(o *object.Object) bool {
+	return o.ID.Kind == object.Kind{Group: "kyverno.io", Name: "UpdateRequest"} || o.ID.Kind.Group == "metrics.k8s.io"
 }
 
 // inheritsLabels reports whether a controller created an object for a generated

@@ -127,13 +127,10 @@ func (r *Report) notes() (notes []string) {
 		notes = append(notes, fmt.Sprintf("The render gives %s no namespace, so default is assumed. Say where they land with -n, here and when you render.",
 			diag.Count(n, "object")))
 	}
-	if absent := r.policies.kinds.Difference(r.dumpedKinds); len(absent) > 0 {
-		notes = append(notes, "The dump has no "+r.resources(absent)+". If it left them out, missing ones cannot show. A full dump is:", "  "+r.dumpCommand())
-	}
-	return notes
+	return append(notes, r.coverageNotes()...)
 }
 
-// policyNotes has a line for each policy or rule that gets no steps. Namespaced policies that are alike share it.
+// policyNotes has a line for each policy or rule that gets no steps.
 func (r *Report) policyNotes() []string {
 	var remarks []finding
 	for _, p := range r.policies.all {
@@ -148,6 +145,9 @@ func (r *Report) policyNotes() []string {
 				add("keeps its rule " + word(a.Rule.Name) + ", which stays with Kyverno: " + sentence(a.Why))
 			}
 		}
+		if !p.canLabel() {
+			add("has a name too long for the label that Kyverno gives its objects, so expect none of them in the cluster")
+		}
 		switch {
 		case len(p.handedOver) == 0:
 		case p.whyNoSteps() != "":
@@ -156,6 +156,11 @@ func (r *Report) policyNotes() []string {
 			add("has applyRules: One, so a rule that stays may start to fire in place of one that goes")
 		}
 	}
+	return foldRemarks(remarks)
+}
+
+// foldRemarks gives a line to each remark on a policy. Namespaced policies that are alike share it.
+func foldRemarks(remarks []finding) []string {
 	return lists.Map(lists.GroupBy(remarks, finding.withoutNamespace), func(same []finding) string {
 		return policyName(same[0].id, len(same)) + " " + same[0].detail + "."
 	})

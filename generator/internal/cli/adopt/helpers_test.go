@@ -115,3 +115,10 @@ func by(origin string) string {
 func live(ns, name, origin string, fields ...string) string {
 	return document("v1", "ConfigMap", fmt.Sprintf("namespace: %q, name: %q, %s", ns, name, by(origin)), strings.Join(fields, "\n"))
 }
+
+func emptyFile(t *testing.T) string {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "empty.yaml")
+	require.NoError(t, os.WriteFile(file, nil, 0o600))
+	return file
+}

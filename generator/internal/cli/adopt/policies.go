@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/pregen-dev/pregen/generator/internal/cli/adopt/targets"
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/ownership"
@@ -22,6 +23,13 @@ type policies struct {
 	byMark map[string]*assess.Assessment
 	// kinds are those that a dump must cover.
 	kinds sets.Set[object.Kind]
+	// computed has the places where a rule may generate other kinds.
+	computed []computedKind
+}
+
+type computedKind struct {
+	policy *policy
+	field  string
 }
 
 type policy struct {
@@ -31,6 +39,9 @@ type policy struct {
 	handedOver []string
 	// whole is set if nothing is left of the policy once its rules are handed over.
 	whole bool
+	// autogen is set if Kyverno would extend the rules that stay to Pod
+	// controllers, and keepsAutogenOff if the steps prevent that.
+	autogen, keepsAutogenOff bool
 	// kinds are those of the objects that are handed over.
 	kinds sets.Set[object.Kind]
 	// live counts those objects in the dump, and kept has the ones that the render has too.
@@ -43,14 +54,16 @@ func readPolicies(result *render.Result) *policies {
 	for _, a := range result.Rules {
 		p := ps.add(a.Rule.Policy)
 		p.rules, ps.byMark[ownership.Rule(p.ID, a.Rule.Name)] = append(p.rules, a), a
-		switch a.Stays {
-		case assess.None:
+		if a.Stays == assess.None {
 			p.handedOver = append(p.handedOver, a.Rule.Name)
-			ps.addKinds(p, declaredKinds(a)...)
-		case assess.NoTrigger:
-			ps.kinds.Insert(declaredKinds(a)...)
+		}
+		if countsAsMissing(a) {
+			ps.addWrittenKinds(p, a, result.Kinds)
 		}
 		p.whole = !p.ID.Kind.IsClassicPolicy() || len(p.handedOver) == len(object.List(p.Object.Value, "spec", "rules"))
+	}
+	for _, p := range ps.all {
+		p.assessAutogen(&result.Input.Config)
 	}
 	for _, skipped := range result.SkippedPolicies {
 		ps.add(skipped)
@@ -66,31 +79,45 @@ func (ps *policies) add(resource *cluster.Resource) *policy {
 	return ps.byID[resource.ID]
 }
 
-// declaredKinds returns the kinds that a rule spells out. In a cluster it may
-// have generated objects of them, though it generates none here.
-func declaredKinds(a *assess.Assessment) (kinds []object.Kind) {
-	if !a.Rule.Policy.ID.Kind.IsClassicPolicy() {
-		return nil
+// countsAsMissing reports whether a rule's objects are to be in the render: it
+// ran, and with the right input it would have generated them.
+func countsAsMissing(a *assess.Assessment) bool {
+	return a.Stays != assess.Skipped && a.Stays != assess.NeverFires
+}
+
+func (ps *policies) addWrittenKinds(p *policy, a *assess.Assessment, known *cluster.Kinds) {
+	written := targets.Of(a.Rule, known)
+	if a.Stays == assess.None {
+		p.kinds.Insert(written.Named...)
 	}
-	generate := object.Get(object.List(a.Rule.Policy.Object.Value, "spec", "rules")[a.Rule.Index], "generate")
-	for _, target := range append([]any{generate}, object.List(generate, "foreach")...) {
-		group, version := object.SplitAPIVersion(object.String(target, "apiVersion"))
-		if kind := (object.Kind{Group: group, Name: object.String(target, "kind")}); isValidKind(kind) && len(validation.IsDNS1123Label(version)) == 0 {
-			kinds = append(kinds, kind)
-		}
+	if !p.canLabel() {
+		return
 	}
-	return kinds
+	ps.kinds.Insert(written.Named...)
+	if written.Computed != "" {
+		ps.computed = append(ps.computed, computedKind{p, written.Computed})
+	}
 }
 
 func (ps *policies) addKinds(p *policy, kinds ...object.Kind) {
 	p.kinds.Insert(kinds...)
-	ps.kinds.Insert(kinds...)
+	if p.canLabel() {
+		ps.kinds.Insert(kinds...)
+	}
+}
+
+// canLabel is false for a GeneratingPolicy whose name is too long for a label.
+// Kyverno takes the policy and puts its whole name on each object, which the API
+// server then refuses. It takes no ClusterPolicy or Policy of such a name.
+func (p *policy) canLabel() bool {
+	return p.ID.Kind.IsClassicPolicy() || len(p.ID.Name) <= validation.LabelValueMaxLength
 }
 
 // whyNoSteps says why no command can name the policy, or is "".
 func (p *policy) whyNoSteps() string {
 	switch {
-	case len(validation.IsDNS1123Subdomain(p.ID.Name))+len(validation.IsValidLabelValue(p.ID.Name)) > 0,
+	case len(validation.IsDNS1123Subdomain(p.ID.Name)) > 0,
+		p.ID.Kind.IsClassicPolicy() && len(p.ID.Name) > validation.LabelValueMaxLength,
 		p.ID.Namespace != "" && len(validation.IsDNS1123Label(p.ID.Namespace)) > 0:
 		return "no cluster would take its name or namespace"
 	case p.AssumedNamespace && p.live == 0:
@@ -123,12 +150,4 @@ func (ps *policies) owner(labels kyvernoLabels, namespace string, want *desired)
 		skipped = cmp.Or(ps.byID[id], skipped)
 	}
 	return skipped, nil
-}
-
-// sharesLabels reports whether a policy that stays writes the same labels as p, so
-// that no selector tells their objects apart: a GeneratingPolicy of the other scope.
-func (ps *policies) sharesLabels(p *policy) bool {
-	return !p.ID.Kind.IsClassicPolicy() && slices.ContainsFunc(ps.all, func(other *policy) bool {
-		return !other.ID.Kind.IsClassicPolicy() && other.ID.Kind != p.ID.Kind && other.ID.Name == p.ID.Name && len(other.handedOver) == 0
-	})
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pregen-dev/pregen/generator/internal/cli/adopt/targets"
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/ownership"
@@ -47,7 +48,7 @@ func readRendered(result *render.Result, ps *policies) *rendered {
 		for _, outcome := range a.Outcomes {
 			for _, g := range outcome.Generated {
 				r.addGenerated(g, outcome.Trigger, a)
-				if isValidKind(g.ID.Kind) {
+				if targets.IsValid(g.ID.Kind) {
 					ps.addKinds(ps.byID[a.Rule.Policy.ID], g.ID.Kind)
 				}
 			}

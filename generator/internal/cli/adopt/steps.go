@@ -14,9 +14,12 @@ import (
 func (r *Report) handOvers() []handOver {
 	withSteps := slices.DeleteFunc(slices.Clone(r.policies.all), func(p *policy) bool { return len(p.handedOver) == 0 || p.whyNoSteps() != "" })
 	groups := lists.GroupBy(withSteps, func(p *policy) string {
-		return fmt.Sprintf("%s %q %q %t %s", p.ID.Kind, p.ID.Name, p.handedOver, p.whole, r.resources(p.kinds))
+		return fmt.Sprintf("%s %q %q %q %v %s", p.ID.Kind, p.ID.Name, p.handedOver, p.ruleNames(),
+			[]bool{p.whole, p.stopsGenerating(), p.autogen, p.keepsAutogenOff}, r.resources(p.kinds))
 	})
-	return lists.Map(groups, func(alike []*policy) handOver { return handOver{alike[0], alike} })
+	return lists.Map(groups, func(alike []*policy) handOver {
+		return handOver{alike[0], alike, lists.Map(alike, func(p *policy) string { return p.ID.Namespace })}
+	})
 }
 
 // writeSteps goes step by step, not policy by policy, so that two commits serve for all.
@@ -28,7 +31,7 @@ func (r *Report) writeSteps(s *script) {
 	}
 	if r.Differs() {
 		s.heading(diag.Red, "WARNING: the render and the cluster differ. Settle or accept each difference above before you take any step.")
-		s.comment("After step 4, no label is left by which to find a missing object.")
+		s.comment("After step 4, no label may be left by which to find a missing object.")
 	}
 	s.heading(diag.Bold, "Steps to hand over")
 	for _, h := range all {
@@ -58,14 +61,13 @@ func (r *Report) writeSteps(s *script) {
 	s.heading(diag.Bold, "3. Take the rules out of the cluster. Each command refuses while they synchronize: if one does, stop.")
 	s.comment("   From git: a second commit with the rendered objects in place of the rules, applied as in step 5. Then step 4.")
 	for _, h := range all {
+		h.writeAutogen(s)
 		s.lines(h.inEachNamespace(h.remove()))
 	}
 	writeRestart(s, all)
 
 	s.heading(diag.Bold, "4. Remove the labels of Kyverno. No applier does, and a rule that stays could delete what carries them.")
-	for _, h := range all {
-		s.lines(r.unlabel(h)...)
-	}
+	r.writeUnlabel(s, all)
 
 	s.heading(diag.Bold, "5. Apply the render without those rules, or they take the objects back.")
 	s.comment("   pregen render --drop-policies leaves them out. In a kpt package, pregen prepare --handed-over marks policies")

@@ -33,9 +33,14 @@ case "$*" in
   get*) exec cat "./$namespace.synchronize" ;;
 esac
 if [ "$1" != delete ] && [ -e read-only ]; then exit 1; fi
-case $1 in
-  patch) printf false >"./$namespace.synchronize" ;;
-  replace) policy=$(cat); [ -n "$policy" ] || exit 1; printf '%s' "$policy" >"./$namespace.json" ;;
+case "$1 $5" in
+  'patch merge') printf false >"./$namespace.synchronize" ;;
+  'patch json')
+    policy=$(jq --argjson patch "$7" 'reduce $patch[] as $o (.; ($o.path|split("/")[1:]|map(tonumber? // .)) as $at|
+      if $o.op=="add" then setpath($at; $o.value) elif $o.op=="remove" then delpaths([$at])
+      elif getpath($at)==$o.value then . else error("test failed") end)' "./$namespace.json") || exit 1
+    printf '%s' "$policy" >"./$namespace.json"
+    call="${call%%<--type>*}JSON" ;;
 esac
 printf '%s\n' "$call" >>calls
 `
@@ -70,7 +75,7 @@ func (c mockCluster) file(name string) string {
 	return string(text)
 }
 
-var removedLabels = regexp.MustCompile(`<app.kubernetes.io/managed-by->(<generate.kyverno.io/[a-z-]+->){15}`)
+var removedLabels = regexp.MustCompile(`<app.kubernetes.io/managed-by->(<generate.kyverno.io/[a-z-]+->){14}`)
 
 // run gives a shell all of a text, and returns the calls and the errors.
 func (c mockCluster) run(text string) (calls []string, stderr string) {
@@ -88,6 +93,7 @@ const (
 	ruleOne    = `{"name":"one","generate":{"synchronize":true}}`
 	ruleTwo    = `{"name":"two","generate":{"synchronize":true}}`
 	ruleCheck  = `{"name":"check","validate":{}}`
+	patchesP   = "<patch><clusterpolicy.kyverno.io><p>JSON"
 	mergePatch = `<--type><merge><-p><{"spec":{"evaluation":{"synchronize":{"enabled":false}}}}>`
 )
 
@@ -101,13 +107,13 @@ func TestStepsOfClusterScope(t *testing.T) {
 	calls, stderr := newMockCluster(t, map[string]string{".json": storedPolicy(ruleOne), "pending": "other p"}).run(got.stdout)
 	assert.Empty(t, stderr)
 	assert.Equal(t, []string{
-		"<replace><-f><->",
+		patchesP,
 		"<patch><generatingpolicy.policies.kyverno.io><p>" + mergePatch,
 		"waited",
 		"<delete><clusterpolicy.kyverno.io><p>",
 		"<delete><generatingpolicy.policies.kyverno.io><p>",
 		"<label><configmaps><-A><-l><policy-name=p,rule-name in (one),policy-namespace=>LABELS",
-		"<label><configmaps><-A><-l><policy-name=p,!rule-name>LABELS",
+		"<-n><a><label><configmaps/cfg>LABELS",
 	}, calls)
 
 	t.Run("nothing is deleted when step 1 fails", func(t *testing.T) {
@@ -138,8 +144,8 @@ func TestStepsOfNamespacedPolicies(t *testing.T) {
 	calls, stderr := newMockCluster(t, map[string]string{"a.json": storedPolicy(ruleOne), "b.json": storedPolicy(ruleOne)}).run(got.stdout)
 	assert.Empty(t, stderr)
 	assert.Equal(t, []string{
-		"<-n><a><replace><-f><->",
-		"<-n><b><replace><-f><->",
+		"<-n><a><patch><policy.kyverno.io><p>JSON",
+		"<-n><b><patch><policy.kyverno.io><p>JSON",
 		"<-n><b><patch><namespacedgeneratingpolicy.policies.kyverno.io><q>" + mergePatch,
 		"<-n><a><delete><policy.kyverno.io><p>",
 		"<-n><b><delete><policy.kyverno.io><p>",
@@ -148,7 +154,7 @@ func TestStepsOfNamespacedPolicies(t *testing.T) {
 		"<-n><kyverno><rollout><status><deployment/kyverno-background-controller>",
 		"<-n><a><label><configmaps><-l><policy-name=p,rule-name in (one),policy-namespace=a>LABELS",
 		"<-n><b><label><configmaps><-l><policy-name=p,rule-name in (one),policy-namespace=b>LABELS",
-		"<-n><b><label><configmaps><-l><policy-name=q,!rule-name>LABELS",
+		"<-n><b><label><configmaps/cfg>LABELS",
 	}, calls)
 }
 
@@ -159,7 +165,7 @@ func TestStepsOfSomeRules(t *testing.T) {
 	c := newMockCluster(t, map[string]string{".json": stored})
 	calls, stderr := c.run(got.stdout)
 	assert.Empty(t, stderr)
-	assert.Equal(t, []string{"<replace><-f><->", "<replace><-f><->", "<label><configmaps><-A><-l><policy-name=p,rule-name in (one),policy-namespace=>LABELS"}, calls)
+	assert.Equal(t, []string{patchesP, patchesP, "<label><configmaps><-A><-l><policy-name=p,rule-name in (one),policy-namespace=>LABELS"}, calls)
 	assert.JSONEq(t, storedPolicy(ruleCheck, ruleTwo), c.file(".json"))
 
 	t.Run("a rule is not removed without step 1", func(t *testing.T) {
@@ -169,6 +175,68 @@ func TestStepsOfSomeRules(t *testing.T) {
 		assert.Contains(t, stderr, "STOP")
 		assert.JSONEq(t, stored, c.file(".json"))
 	})
+}
+
+func TestStepsRemoveRulesWhereverTheyStand(t *testing.T) {
+	got := adopt(t, []string{namespace("a"), classic("name: p", perNamespace("one"), perNamespace("two"), validating)},
+		[]string{live("a", "one", "p/one"), live("a", "two", "p/two")})
+	const unknown = `{"name":"on-pods","validate":{}}`
+	off := func(rule string) string { return strings.Replace(rule, "true", "false", 1) }
+	for name, c := range map[string]struct{ before, after, stop string }{
+		"as in the input":  {storedPolicy(ruleOne, ruleTwo, ruleCheck), storedPolicy(ruleCheck), ""},
+		"in another order": {storedPolicy(ruleTwo, ruleCheck, ruleOne), storedPolicy(ruleCheck), ""},
+		"a second time":    {storedPolicy(ruleCheck), storedPolicy(ruleCheck), ""},
+		"beside a rule that might turn autogen on": {
+			storedPolicy(ruleOne, ruleCheck, unknown), storedPolicy(off(ruleOne), ruleCheck, unknown), "STOP: it has rules that the input lacks",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			cluster := newMockCluster(t, map[string]string{".json": c.before})
+			_, stderr := cluster.run(got.stdout)
+			assert.Contains(t, stderr, c.stop)
+			assert.Equal(t, c.stop == "", stderr == "", stderr)
+			assert.JSONEq(t, c.after, cluster.file(".json"))
+		})
+	}
+}
+
+func TestStepsByName(t *testing.T) {
+	long := strings.Repeat("n", 77)
+	secretName := strings.NewReplacer("serviceaccounts", "secrets", "name: cfg", "name: '(( string(base64.decode(object.data.k)) ))'")
+	for name, c := range map[string]struct{ input, dump, want []string }{
+		"a namespaced policy of the same name is only in the cluster": {
+			[]string{account("a"), cel("name: p", "cfg", true)}, []string{live("a", "cfg", "p"), live("a", "theirs", "p"), live("b", "cfg", "p")},
+			[]string{"<-n><a><label><configmaps/cfg>LABELS"},
+		},
+		"or one of cluster scope": {
+			[]string{account("a"), cel("name: p, namespace: a", "cfg", false)}, []string{live("a", "cfg", "p"), live("a", "theirs", "p")},
+			[]string{"<-n><a><label><configmaps/cfg>LABELS"},
+		},
+		"several namespaces": {
+			[]string{account("a"), account("b"), cel("name: p", "cfg", true)}, []string{live("a", "cfg", "p"), live("b", "cfg", "p")},
+			[]string{"<-n><a><label><configmaps/cfg>LABELS", "<-n><b><label><configmaps/cfg>LABELS"},
+		},
+		"a copy has the rule of its source in its labels": {
+			[]string{account("a"), cel("name: p", "cfg", true)},
+			[]string{strings.Replace(live("a", "cfg", "p/of-source"), "labels: {", "labels: {generate.kyverno.io/trigger-name: app, generate.kyverno.io/source-uid: u, ", 1)},
+			[]string{"<-n><a><label><configmaps/cfg>LABELS"},
+		},
+		"a name holds a value of a Secret": {
+			[]string{document("v1", "Secret", "name: s, namespace: a", "stringData: {k: hunter22}"), secretName.Replace(cel("name: p", "cfg", true))},
+			[]string{live("a", "hunter22", "p")}, []string{},
+		},
+		"the name of the policy fits no label": {[]string{account("a"), cel("name: "+long, "cfg", true)}, nil, []string{}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := adopt(t, c.input, c.dump)
+			assert.NotContains(t, got.stdout, "hunter22")
+			calls, stderr := newMockCluster(t, map[string]string{}).run(got.stdout)
+			assert.Empty(t, stderr)
+			require.GreaterOrEqual(t, len(calls), 2)
+			assert.Contains(t, calls[1], "<delete>")
+			assert.Equal(t, c.want, calls[2:])
+		})
+	}
 }
 
 func TestStepsWhereLabelsAreShared(t *testing.T) {
@@ -194,7 +262,7 @@ func TestHostileNamesStayText(t *testing.T) {
 		c := newMockCluster(t, map[string]string{".json": storedPolicy(ruleCheck, ruleOne, storedRule)})
 		calls, stderr := c.run(text)
 		assert.Empty(t, stderr)
-		assert.Equal(t, []string{"<replace><-f><->", "<replace><-f><->", "<label><configmaps><-A><-l><policy-name=p,rule-name in (one),policy-namespace=>LABELS"}, calls)
+		assert.Equal(t, []string{patchesP, patchesP, "<label><configmaps><-A><-l><policy-name=p,rule-name in (one),policy-namespace=>LABELS"}, calls)
 		assert.JSONEq(t, storedPolicy(ruleCheck), c.file(".json"))
 	}
 }
