@@ -36,14 +36,16 @@ type Files struct {
 type Root struct {
 	// Name is the folder as the user spelt it, and Dir its real path.
 	Name, Dir string
-	// Whole is set if the folder itself was named. Partial is set if it was
-	// not, or if it is only a part of a kpt package.
-	Whole, Partial bool
-	// Kptfile is set if the folder is a kpt package.
-	Kptfile bool
+	// Whole is set if the folder itself was named.
+	Whole bool
+	// Kptfile is set if the folder is a kpt package, and BeneathKptfile if it is a part of one.
+	Kptfile, BeneathKptfile bool
 	// Subpackages and Charts are the folders in it with a Kptfile or a Chart.yaml.
 	Subpackages, Charts []string
 }
+
+// partial reports whether the root shows only a part of a package.
+func (r *Root) partial() bool { return !r.Whole || r.BeneathKptfile }
 
 // Join returns where a slash path in the root lies.
 func (r *Root) Join(path string) string { return filepath.Join(r.Dir, filepath.FromSlash(path)) }

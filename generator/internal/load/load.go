@@ -54,7 +54,9 @@ func (l *Loader) FromFiles(files *Files, inPlace bool) (render.Input, *Files) {
 		in.Diagnostics, in.Unseen = slices.Concat(in.Diagnostics, files.Diagnostics(), missing), append(in.Unseen, unseen...)
 	}
 	if root := files.Package; root != nil {
-		in.Package = reconcile.Package{HasPaths: true, InPlace: inPlace, Partial: root.Partial, Kpt: root.Kptfile, Subpackages: root.Subpackages}
+		in.Package = reconcile.Package{
+HasPaths: true, InPlace: inPlace, Partial: root.partial(), Kpt: root.Kptfile || root.BeneathKptfile, Subpackages: root.Subpackages,
+}
 	}
 	return in, files
 }

@@ -84,7 +84,7 @@ func (l *Loader) content(f *File) ([]byte, error) {
 func (l *Loader) parse(f *File, data []byte, role object.Role) {
 	origin := object.Origin{File: f.Name(), Path: f.Path, Role: role}
 	if f.Root != nil {
-		origin.Nested, origin.Partial = object.InFolders(f.Path, f.Root.Subpackages...), f.Root.Partial
+		origin.Nested, origin.Partial = object.InFolders(f.Path, f.Root.Subpackages...), f.Root.partial()
 	}
 	if !isKustomizationName(path.Base(f.Path)) {
 		f.File, f.Diagnostics = manifest.Parse(data, origin)

@@ -69,7 +69,7 @@ func (w *walker) add(name string) error {
 		root.Name, root.Dir = filepath.Dir(name), filepath.Dir(resolved)
 	}
 	root.Kptfile = w.exists(root.Join(kptfile))
-	root.Partial = !root.Whole || (!root.Kptfile && w.liesInPackage(root.Dir))
+	root.BeneathKptfile = !root.Kptfile && w.liesInPackage(root.Dir)
 	if w.found.Package == nil || root.seesMore(w.found.Package) {
 		w.found.Package = root
 	}
@@ -82,7 +82,7 @@ func (w *walker) add(name string) error {
 
 // seesMore reports whether a root shows more of a package than another does.
 func (r *Root) seesMore(other *Root) bool {
-	return (r.Whole && !other.Whole) || (!r.Partial && other.Partial)
+	return (r.Whole && !other.Whole) || (!r.partial() && other.partial())
 }
 
 // above yields the folders above one, as far as the root of its git repository.
