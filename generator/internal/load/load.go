@@ -55,8 +55,8 @@ func (l *Loader) FromFiles(files *Files, inPlace bool) (render.Input, *Files) {
 	}
 	if root := files.Package; root != nil {
 		in.Package = reconcile.Package{
-HasPaths: true, InPlace: inPlace, Partial: root.partial(), Kpt: root.Kptfile || root.BeneathKptfile, Subpackages: root.Subpackages,
-}
+			HasPaths: true, InPlace: inPlace, Partial: root.partial(), Kpt: root.Kptfile || root.BeneathKptfile, Subpackages: root.Subpackages,
+		}
 	}
 	return in, files
 }

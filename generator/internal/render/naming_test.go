@@ -243,6 +243,6 @@ func TestAnObjectThatGoesOutWithoutAName(t *testing.T) {
 		workflow("generateName: m-, annotations: {config.kubernetes.io/local-config: 'true'}"): false,
 		"{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: m-}}":         false,
 	} {
-		assert.Equal(t, warns, strings.Contains(succeed(t, defaults, input).log, "set jobs.kinds to batch/Job,"), input)
+		assert.Equal(t, warns, strings.Contains(succeed(t, defaults, input).log, "[unnamed]"), input)
 	}
 }

@@ -88,7 +88,7 @@ func (in Input) progress(stage string) {
 func (in Input) checkInPlace() (errs diag.List) {
 	if in.Package.InPlace && in.Config.DropPolicies {
 		errs.Add(diag.InField("dropPolicies").Errorf("is refused in place, where it would delete the policies' files").
-			Curef("mark them local-config with pregen prepare, after pregen adopt if they are live"))
+			Curef("turn it off, and annotate the policies with %s, as pregen prepare does beside a Kptfile; if they are live, run pregen adopt first", object.LocalConfigAnnotation))
 	}
 	if in.Package.InPlace && len(in.Config.Sources) > 0 {
 		errs.Add(diag.InField("sources").Errorf("is refused in place, where it would copy those objects into the package").

@@ -111,10 +111,14 @@ func (r *renaming) checkLifetime(j *job) {
 	switch ttl := object.Get(j.Value, "spec", ttlField); {
 	case ttl == nil && r.keepsOld(j.Object):
 		r.report(j.Object, j.Object.Place("spec").Warnf(diag.KeepOld, "old Jobs pile up, as they have no TTL").
-			Curef("set %s, or delete them yourself", ttlField))
+			Curef("set %s and allow %s, if the Job is safe to repeat; or allow this, and delete them yourself", ttlField, diag.TTL))
 	case ttl != nil && !isHook(j.Object):
+		remove := "remove the TTL"
+		if r.keepsOld(j.Object) {
+			remove += " and allow " + string(diag.KeepOld)
+		}
 		r.report(j.Object, j.Object.Place("spec."+ttlField).Warnf(diag.TTL, "runs again on each apply after its TTL").
-			Curef("remove the TTL, or allow this if the Job is safe to repeat"))
+			Curef("%s, or allow this if the Job is safe to repeat", remove))
 	}
 }
 

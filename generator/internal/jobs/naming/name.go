@@ -157,9 +157,13 @@ func (r *renaming) checkUnnamed(o *object.Object) {
 	if !asks || r.jobs[o] != nil || !o.Applied() || r.leavesAlone(o) || (name == "" && isHook(o)) || (name != "" && object.BrokenNameRule(kind, name) == "") {
 		return
 	}
-	kinds := lists.Map(append(r.config.NamedKinds(), kind), func(k object.Kind) string { return cmp.Or(k.Group, "v1") + "/" + k.Name })
-	r.report(o, o.Place("metadata").Warnf(diag.Unnamed, "has no valid name, and is not in jobs.kinds").
-		Curef("give it a name, or set jobs.kinds to %s", strings.Join(kinds, ",")))
+	cure := "give it a name"
+	// Without a spec, there would be nothing to hash.
+	if o.Value["spec"] != nil {
+		kinds := lists.Map(append(r.config.NamedKinds(), kind), func(k object.Kind) string { return cmp.Or(k.Group, "v1") + "/" + k.Name })
+		cure += ", or set jobs.kinds to " + strings.Join(kinds, ",")
+	}
+	r.report(o, o.Place("metadata").Warnf(diag.Unnamed, "has no valid name, and is not in jobs.kinds").Curef("%s", cure))
 }
 
 func (r *renaming) checkCollisions() {

@@ -46,7 +46,7 @@ func (e *Earlier) Diagnostics(plan *Plan, expansion *expand.Expansion) (diagnost
 		}
 	}
 	for _, o := range e.outdatedInSubpackages(expansion) {
-		warn(o, o.Place("").Warnf(diag.StaleOutput, "is out of date, but lies in a subpackage").
+		warn(o, o.Place("").Warnf(diag.StaleOutput, "is out of date in its subpackage").
 			Curef("render the subpackage by itself, as only its own run changes its output"))
 	}
 	return diagnostics

@@ -47,8 +47,8 @@ func (e *Earlier) AssignFiles(plan *Plan, items, named []*object.Object) (placed
 		switch pkg, policy := e.in.Package, g.Rule.Policy.Object; {
 		case !pkg.InPlace:
 		case pkg.Partial:
-			errs.Add(object.Allow(policy.Place(g.Rule.Field).Errorf("%s is new, but only part of the package is in sight, and it may exist in the rest", g.ID).
-				Curef("render the whole package, or allow this").WithCode(diag.PartialNew).For(g.Rule.Name, g.Owner.Trigger), policy, o))
+			errs.Add(object.Allow(policy.Place(g.Rule.Field).Errorf("%s is new in a part of the package", g.ID).
+				Curef("render the whole package, as it may exist in the rest; or allow this").WithCode(diag.PartialNew).For(g.Rule.Name, g.Owner.Trigger), policy, o))
 		case object.InFolders(file, pkg.Subpackages...):
 			errs.Add(policy.Place(g.Rule.Field).Errorf("%s would go to %s, in a subpackage, where this run could never update it", g.ID, file).
 				Curef("set another outputDir").For(g.Rule.Name, g.Owner.Trigger))
