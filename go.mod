@@ -14,7 +14,7 @@ require (
 	github.com/itchyny/gojq v0.12.21
 	github.com/kptdev/krm-functions-sdk/go/fn v1.0.2
 	github.com/kyverno/go-jmespath v0.4.1-0.20231124160150-95e59c162877
-	github.com/kyverno/sdk v0.0.0-20260703121625-e0dc6fb8661a
+	github.com/kyverno/sdk v0.0.0-20260825082632-68d74afcb07a
 	github.com/monochromegane/go-gitignore v0.0.0-20200626010858-205db1a8cc00
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
