@@ -1,7 +1,9 @@
 package object
 
 import (
+	"net/netip"
 	"regexp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/validate/content"
@@ -11,20 +13,37 @@ import (
 // fluxVariable is replaced after the render, so it is judged as if it were.
 var fluxVariable = regexp.MustCompile(`\$\{[A-Za-z_][^{}/\s]*\}`)
 
+// namedFreely are the kinds, beside RBAC's, whose names need only fit into a URL's path.
+var namedFreely = []Kind{
+	{"", "Event"},
+	{"apiregistration.k8s.io", "APIService"},
+	{"certificates.k8s.io", "CertificateSigningRequest"},
+	{"networking.k8s.io", "IPAddress"},
+	{"policy", "PodDisruptionBudget"},
+}
+
 // BrokenNameRule returns the rule by which the API server would refuse a name
 // for a kind, or "". It does not quote the name.
 func BrokenNameRule(kind Kind, name string) string {
+	written := name
 	if strings.Contains(name, "${") {
 		name = fluxVariable.ReplaceAllString(name, "x")
 	}
 	switch {
-	case kind == Namespace:
+	case kind == Namespace, kind == Kind{"", "Service"}, kind == Kind{"apps", "StatefulSet"}:
 		return ruleIf(len(validation.IsDNS1123Label(name)) > 0, "at most 63 lower-case letters, digits and dashes, with no dash at either end")
-	case kind == Kind{"", "Service"}:
-		return ruleIf(len(validation.IsDNS1035Label(name)) > 0, "at most 63 lower-case letters, digits and dashes, starting with a letter and not ending in a dash")
-	case kind.Group == "rbac.authorization.k8s.io", kind.Group == "certificates.k8s.io", kind.Group == "apiregistration.k8s.io",
-		kind == Kind{"policy", "PodDisruptionBudget"}, kind == Kind{"networking.k8s.io", "IPAddress"}:
+	case kind == Kind{"networking.k8s.io", "IPAddress"} && name == written:
+		address, err := netip.ParseAddr(name)
+		return ruleIf(err != nil || address.WithZone("").Unmap().String() != name, "an IP address in its shortest form, such as 10.9.8.7 or 2001:db8::1")
+	case kind.Group == "rbac.authorization.k8s.io", slices.Contains(namedFreely, kind):
 		return ruleIf(len(content.IsPathSegmentName(name)) > 0, `any text without "/" or "%", but not "." or ".."`)
+	case kind == Kind{"coordination.k8s.io", "LeaseCandidate"}:
+		return ruleIf(len(validation.IsConfigMapKey(name)) > 0, `at most 253 letters, digits, dashes, underscores and dots, but not "." or a leading ".."`)
+	case kind == Kind{"certificates.k8s.io", "ClusterTrustBundle"}:
+		// The signer's name comes first, with colons for its slashes.
+		name = name[strings.LastIndexByte(name, ':')+1:]
+	case kind == Kind{"scheduling.k8s.io", "PriorityClass"} && strings.HasPrefix(name, "system-") && name == written:
+		return ruleIf(name != "system-node-critical" && name != "system-cluster-critical", `a name that does not start with "system-"`)
 	case kind == Job && len(name) > 63:
 		return "at most 63 characters"
 	case kind == Kind{"batch", "CronJob"} && len(name) > 52:

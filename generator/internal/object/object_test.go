@@ -275,7 +275,7 @@ func TestBrokenNameRule(t *testing.T) {
 		valid bool
 	}{
 		{object.ConfigMap, "a.b", true}, {object.ConfigMap, "A", false}, {object.ConfigMap, "../x", false}, {object.ConfigMap, "app-${STAGE}", true},
-		{object.Namespace, "a.b", false}, {service, "1st", false}, {role, "system:Any thing", true}, {role, "a/b", false},
+		{object.Namespace, "a.b", false}, {service, "1st", true}, {role, "system:Any thing", true}, {role, "a/b", false},
 		{object.Job, strings.Repeat("a", 64), false},
 	} {
 		assert.Equal(t, c.valid, object.BrokenNameRule(c.kind, c.name) == "", "%s %s", c.kind, c.name)
