@@ -29,7 +29,7 @@ func New(kinds *Kinds, resources []*Resource) *Cluster {
 	var workloads []*Resource
 	for _, r := range resources {
 		ofKinds[r.ID.Kind] = append(ofKinds[r.ID.Kind], r)
-		if object.TemplatePath(r.ID.Kind) != nil {
+		if object.PodTemplatePath(r.ID.Kind) != nil {
 			workloads = append(workloads, r)
 		}
 	}

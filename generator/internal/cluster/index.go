@@ -74,7 +74,11 @@ func Compare(a, b *Resource) int {
 	if c := a.ID.Compare(b.ID); c != 0 || a == b {
 		return c
 	}
-	return strings.Compare(object.DigestOf(a.Value()).String(), object.DigestOf(b.Value()).String())
+	return strings.Compare(a.digest(), b.digest())
+}
+
+func (r *Resource) digest() string {
+	return r.tieBreak.get(func() string { return object.DigestOf(r.identified()).String() })
 }
 
 func (x *kindIndex) all() []*Resource {

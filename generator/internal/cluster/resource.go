@@ -30,10 +30,11 @@ type Resource struct {
 	// Triggers is set if rules may fire on the resource, Generated if a rule made it.
 	Triggers, Generated bool
 
-	content map[string]any
-	labels  lazy[labels.Set]
-	value   lazy[map[string]any]
-	floats  lazy[map[string]any]
+	content  map[string]any
+	labels   lazy[labels.Set]
+	value    lazy[map[string]any]
+	floats   lazy[map[string]any]
+	tieBreak lazy[string]
 }
 
 // NewResource returns the resource of an object whose content is to be shown
@@ -79,14 +80,18 @@ func (r *Resource) Labels() labels.Set {
 // Value returns the object as rules see it: without host annotations or
 // pregen's marks, and with what the API server adds.
 func (r *Resource) Value() map[string]any {
-	return r.value.get(func() map[string]any {
-		value := r.stored()
-		metadata := object.With(object.Map(value, "metadata"), r.UID(), "uid")
-		if metadata["resourceVersion"] == nil {
-			metadata["resourceVersion"] = standInVersion(value)
-		}
-		return object.With(value, metadata, "metadata")
-	})
+	return r.value.get(func() map[string]any { return withGeneration(r.ID.Kind, r.identified()) })
+}
+
+// identified returns Value less the stand-in generation, which must not show
+// in the resourceVersion, nor in the order of resources.
+func (r *Resource) identified() map[string]any {
+	value := r.stored()
+	metadata := object.With(object.Map(value, "metadata"), r.UID(), "uid")
+	if metadata["resourceVersion"] == nil {
+		metadata["resourceVersion"] = standInVersion(value)
+	}
+	return object.With(value, metadata, "metadata")
 }
 
 // Floats returns Value with its numbers as JMESPath needs them.
@@ -138,7 +143,7 @@ func standInUID(id object.ID) string {
 
 // standInPod returns the one Pod that stands for a workload's replicas, or nil.
 func standInPod(workload *Resource) *Resource {
-	template := object.Map(workload.content, object.TemplatePath(workload.ID.Kind)...)
+	template := object.Map(workload.content, object.PodTemplatePath(workload.ID.Kind)...)
 	if template == nil {
 		return nil
 	}

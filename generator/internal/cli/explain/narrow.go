@@ -124,7 +124,7 @@ func (e *Explanation) keepObjects(chosen map[object.ID]bool) {
 		}
 	}
 	for id := range chosen {
-		if kinds[id.Kind] = true; object.TemplatePath(id.Kind) != nil {
+		if kinds[id.Kind] = true; object.PodTemplatePath(id.Kind) != nil {
 			kinds[object.Pod] = true
 		}
 	}
