@@ -69,7 +69,7 @@ func compileCall(n node) (evaluator, error) {
 func compileArgument(function string, position int, p param, n node) (evaluator, error) {
 	if p.convert == nil {
 		if n.NodeType != gojmespath.ASTExpRef {
-			return nil, diag.Errorf("argument %d of %s() must be %s", position+1, function, p.want)
+			return nil, diag.Errorf("argument %d of %s() must be %s", position+1, function, p.want).Curef(`put "&" before it`)
 		}
 		each, err := compile(n.Children[0])
 		return constant(each), err
@@ -102,17 +102,17 @@ func (f function) checkCount(name string, count int) error {
 	if f.variadic {
 		takes = "at least " + takes
 	}
-	return diag.Errorf("%s() takes %s, not %d", name, takes, count)
+	return diag.Errorf("%s() takes %s, not %d", name, takes, count).Curef("correct the call")
 }
 
 func unknownFunction(name string) error {
 	if name == "" {
-		return diag.Errorf(`"(" must follow the name of a function`)
+		return diag.Errorf(`"(" must follow the name of a function`).Curef("correct the call")
 	}
 	d, known := diag.Errorf("unknown function %q", name), object.SortedKeys(functions)
 	if diag.Nearest(name, known) == "" {
 		// There are too many to list.
-		return d
+		return d.Curef("use a function of JMESPath or of Kyverno")
 	}
 	return d.Suggest(name, known)
 }
@@ -144,7 +144,8 @@ func withFunction(function string, err error) error {
 	_, named := errors.AsType[*FunctionError](err)
 	_, offline := errors.AsType[*OfflineError](err)
 	_, limit := errors.AsType[*LimitError](err)
-	if named || offline || limit {
+	_, mistake := errors.AsType[*diag.Diagnostic](err)
+	if named || offline || limit || mistake {
 		return err
 	}
 	return &FunctionError{Function: function, Err: err}

@@ -3,6 +3,7 @@ package jmespath
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	gojmespath "github.com/kyverno/go-jmespath"
 
@@ -22,23 +23,39 @@ func (e evaluator) orNull(current any) (any, error) {
 	return value, err
 }
 
+// guarded is the type of a node that stands for a read which must fail. Its Value is the error.
+const guarded gojmespath.ASTNodeType = -1
+
 func compile(n node) (evaluator, error) {
 	switch n.NodeType {
+	case guarded:
+		return failing(n.Value.(error)), nil
 	case gojmespath.ASTFunctionExpression:
 		return compileCall(n)
 	case gojmespath.ASTExpRef:
-		return nil, diag.Errorf(`"&" belongs only before the expression that map, sort_by, min_by or max_by takes`)
+		return nil, diag.Errorf(`"&" belongs only before the expression that map, sort_by, min_by or max_by takes`).Curef(`remove it, or write "&&"`)
 	case gojmespath.ASTSlice:
 		return compileSlice(n)
 	}
 	parts := make([]evaluator, len(n.Children))
 	for i, child := range n.Children {
 		var err error
-		if parts[i], err = compile(child); err != nil {
+		if parts[i], err = compile(child); err == nil {
+			continue
+		}
+		if i == 0 || !slices.Contains(branching, n.NodeType) {
 			return nil, err
 		}
+		parts[i] = failing(err)
 	}
 	return combine(n, parts)
+}
+
+// branching are the nodes that may evaluate only their first child. Kyverno
+// finds a mistake in the others only when it evaluates them.
+var branching = []gojmespath.ASTNodeType{
+	gojmespath.ASTOrExpression, gojmespath.ASTAndExpression,
+	gojmespath.ASTProjection, gojmespath.ASTFilterProjection, gojmespath.ASTValueProjection,
 }
 
 // combine makes a node's evaluator from those of its children.
@@ -86,6 +103,10 @@ func constant(value any) evaluator {
 	return func(any) (any, error) { return value, nil }
 }
 
+func failing(err error) evaluator {
+	return func(any) (any, error) { return nil, err }
+}
+
 func field(key string) evaluator {
 	missing := &MissingKeyError{Key: key}
 	return func(current any) (any, error) {
@@ -93,6 +114,9 @@ func field(key string) evaluator {
 		value, found := fields[key]
 		if isMap && !found {
 			return nil, missing
+		}
+		if err, unavailable := value.(error); unavailable {
+			return nil, err
 		}
 		return value, nil
 	}

@@ -14,12 +14,25 @@ type Expression struct {
 }
 
 // Compile parses text, and checks the name and argument count of each function
-// that it calls. An error is a *diag.Diagnostic or a *LimitError.
+// that it is sure to call. An error is a *diag.Diagnostic or a *LimitError.
 func Compile(text string) (*Expression, error) {
+	return CompileGuarded(text, func([]string) error { return nil })
+}
+
+// CompileGuarded is Compile for data that is a map with parts missing. Where
+// guard gives an error for one of the Paths, Search fails with that error if it
+// comes to read the path.
+func CompileGuarded(text string, guard func(path []string) error) (*Expression, error) {
 	tree, err := parse(text)
 	if err != nil {
 		return nil, err
 	}
+	paths := readPaths(tree)
+	pathFinder(func(path []string, reader *node) {
+		if err := guard(path); err != nil {
+			*reader = node{NodeType: guarded, Value: err}
+		}
+	}).read(&tree, []string{})
 	evaluate, err := compile(tree)
 	if err != nil {
 		return nil, err
@@ -28,21 +41,25 @@ func Compile(text string) (*Expression, error) {
 		// Only at the end, so that binary data can still be hashed, or encoded again.
 		evaluate = chain(evaluate, func(result any) (any, error) { return validText(result), nil })
 	}
-	return &Expression{evaluate: evaluate, paths: readPaths(tree)}, nil
+	return &Expression{evaluate: evaluate, paths: paths}, nil
 }
 
 // Search evaluates the expression on a JSON value, whose numbers are float64
 // or int64. It never changes data, but the result may share memory with data
 // and with other results, so callers must not change it either.
 //
-// An error is a *MissingKeyError, *OfflineError, *FunctionError or *LimitError.
+// A field of data may hold an error in place of its value. Search fails with it
+// if it comes to read the field.
+//
+// Any other error is a *MissingKeyError, *OfflineError, *FunctionError or
+// *LimitError, or a *diag.Diagnostic for a mistake that Compile let through.
 func (e *Expression) Search(data any) (any, error) {
 	return e.evaluate(data)
 }
 
-// Paths returns the field paths, from the root of the data, at or below which
-// the expression may read, each once and in the order of the text. An empty
-// path stands for the whole root. Callers must not change the result.
+// Paths returns the field paths, from the root of data that is a map, at or below
+// which the expression may read, each once and in the order of the text. An
+// empty path stands for the whole root. Callers must not change the result.
 func (e *Expression) Paths() [][]string {
 	return e.paths
 }

@@ -32,7 +32,7 @@ func TestCompileErrors(t *testing.T) {
 		"'\xff'":                "not valid UTF-8",
 		"a[::0]":                "the step of a slice cannot be 0",
 		"to_uper(a)":            `unknown function "to_uper"; did you mean "to_upper"?`,
-		"a || toLower(a)":       `unknown function "toLower"; did you mean "to_lower"?`,
+		"toLower(a) || a":       `unknown function "toLower"; did you mean "to_lower"?`,
 		"@(a)":                  `"(" must follow the name of a function`,
 		"trim(a)":               "trim() takes 2 arguments, not 1",
 		"length(a, b)":          "length() takes 1 argument, not 2",
@@ -46,7 +46,7 @@ func TestCompileErrors(t *testing.T) {
 		assert.ErrorContains(t, err, want, expression)
 	}
 	_, err := Compile("kubernetes_version()")
-	assert.EqualError(t, err, `unknown function "kubernetes_version"`)
+	assert.EqualError(t, err, `unknown function "kubernetes_version"; use a function of JMESPath or of Kyverno`)
 }
 
 func TestCompileErrorsKeepTheirCuresApart(t *testing.T) {

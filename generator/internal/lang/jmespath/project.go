@@ -79,7 +79,7 @@ func mapValues(current any) (any, error) {
 func compileSlice(n node) (evaluator, error) {
 	if step := n.Value.([]*int)[2]; step != nil {
 		if *step == 0 {
-			return nil, diag.Errorf("the step of a slice cannot be 0")
+			return nil, diag.Errorf("the step of a slice cannot be 0").Curef("leave it out for 1")
 		}
 		// A larger step selects the same items, but overflows the library's index.
 		*step = min(*step, math.MaxInt32)

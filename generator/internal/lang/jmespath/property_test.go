@@ -18,13 +18,14 @@ const sample = `{"a": {"a": [3, 1, 2], "b": "x", "c": null}, "c": "",
 
 // randomExpression fills each "%" of a form with a smaller expression.
 func randomExpression(random *rand.Rand, depth int) string {
-	leaves := []string{"a", "b", "c", "gone", "@", "a.a", "b[0]", "b[:2]", "'x'", "`1`", "`[]`", "`null`"}
+	leaves := []string{"a", "b", "c", "gone", "@", "a.a", "b[0]", "b[:2]", "'x'", "`1`", "`[]`", "`null`", "[]", "[*]", "[0]", "[1:]", "[?a]", "`{}`"}
 	// Left out are the forms that pregen means to differ on: ".*", keys, values, sort_by and avg.
 	forms := []string{
 		"%.a", "%.b", "%[0]", "%[-1]", "%[1:]", "%[::-1].a", "%[]", "%[].a", "%[*].b", "%[?%]", "%[?%].a", "(%)",
 		"% | %", "% || %", "% && %", "!%", "% == %", "% != %", "% < %", "% >= %", "[%, %]", "%.[%]", "{a: %, b: %}",
 		"length(%)", "type(%)", "to_string(%)", "to_number(%)", "to_array(%)", "not_null(%, %)", "contains(%, 'x')",
 		"sort(%)", "max(%)", "min(%)", "map(&%, %)", "max_by(%, &%)", "min_by(%, &%)", "join('-', %)", "abs(%)",
+		"reverse(%)", "ceil(%)", "floor(%)", "starts_with(%, %)", "ends_with(%, %)", "%[*][%]", "%[].[%]", "%.{a: %}", "%[?%][]",
 	}
 	if depth == 0 {
 		return leaves[random.IntN(len(leaves))]

@@ -87,7 +87,7 @@ func (c *compiler) pattern(value any, field string) *pattern {
 // Placeholder compiles the expression of a {{ }}.
 func (c *compiler) Placeholder(expression, field string) *query {
 	const escapeCure = `if it is meant as text, write \{{`
-	q, err := parseQuery(expression, field)
+	q, err := parseQuery(expression, field, true)
 	switch {
 	case err != nil:
 		inner := diag.From(err)
@@ -108,7 +108,7 @@ func (c *compiler) Placeholder(expression, field string) *query {
 
 // Outline records what is used by an expression that has others inside it.
 func (c *compiler) Outline(expression, field string) {
-	q, err := parseQuery(expression, field)
+	q, err := parseQuery(expression, field, true)
 	if err != nil {
 		// It may well parse once it is filled in, and then read anything.
 		q = &query{text: expression, field: field, reads: []read{{}}}
@@ -122,8 +122,9 @@ func (c *compiler) isKnown(r read) bool {
 
 // jmesPath is a field of that name. It is compiled, unless it holds placeholders.
 type jmesPath struct {
-	query *query
-	text  *pattern
+	query       *query
+	text        *pattern
+	onVariables bool
 }
 
 // jmesPath compiles that field, and is nil for an absent one. onVariables says
@@ -138,13 +139,13 @@ func (c *compiler) jmesPath(expression, field string, onVariables bool) *jmesPat
 		if onVariables {
 			c.Outline(expression, field)
 		}
-		return &jmesPath{text: text}
+		return &jmesPath{text: text, onVariables: onVariables}
 	}
 	return &jmesPath{query: c.query(object.Text(constant), field, onVariables)}
 }
 
 func (c *compiler) query(expression, field string, onVariables bool) *query {
-	q, err := parseQuery(expression, field)
+	q, err := parseQuery(expression, field, onVariables)
 	switch {
 	case err != nil:
 		inner := diag.From(err)

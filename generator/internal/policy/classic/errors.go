@@ -66,12 +66,19 @@ func (ev *evaluation) redacted(err error) *diag.Diagnostic {
 
 // searchError words an error of an expression.
 func (ev *evaluation) searchError(q *query, err error) error {
+	if isFatal(err) {
+		return err
+	}
 	subject, taint := excerpt(q.text), redact.Untainted
 	if q.computed {
 		subject, taint = "the computed expression "+ev.taint.Quote(q.text), ev.taint
 	}
 	if missing, is := errors.AsType[*jmespath.MissingKeyError](err); is {
 		return errorf(q.field, "%s: the key %s is missing", subject, taint.Quote(missing.Key)).Curef("correct the path, or add a default, as in || ''")
+	}
+	if _, mistake := errors.AsType[*diag.Diagnostic](err); mistake {
+		// A default would hide a misspelt function.
+		return fatalError{diag.From(ev.libraryError(q.field, subject, err))}
 	}
 	return ev.libraryError(q.field, subject, err)
 }

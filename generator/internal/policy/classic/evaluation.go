@@ -3,6 +3,7 @@ package classic
 import (
 	"cmp"
 
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/object/decode"
@@ -89,14 +90,6 @@ func (ev *evaluation) Evaluate(q *query) (any, error) {
 	if text := identityField(q.text, ev.request.Trigger); text != "" {
 		return text, nil
 	}
-	if q.clusterOnly != "" {
-		if q.preferred != nil {
-			if value, err := ev.Evaluate(q.preferred); value != nil || err != nil {
-				return value, err
-			}
-		}
-		return nil, fatalError{errorf(q.field, "reads %s, which only a request to a cluster has", q.clusterOnly).NeedsCluster()}
-	}
 	data := map[string]any{}
 	for _, r := range q.reads {
 		if err := ev.provide(r, data, q.field); err != nil {
@@ -108,27 +101,25 @@ func (ev *evaluation) Evaluate(q *query) (any, error) {
 
 // EvaluateText is Evaluate for an expression that was made of results.
 func (ev *evaluation) EvaluateText(expression, field string) (any, error) {
-	q, err := ev.parse(expression, field)
+	q, err := ev.parse(expression, field, true)
 	if err != nil {
 		return nil, err
 	}
 	return ev.Evaluate(q)
 }
 
-func (ev *evaluation) parse(expression, field string) (*query, error) {
+func (ev *evaluation) parse(expression, field string, onVariables bool) (*query, error) {
 	const mostCached = 1000
-	if q := ev.computed[expression]; q != nil && q.field == field {
+	if q := ev.computed[expression]; q != nil && q.field == field && q.onVariables == onVariables {
 		return q, nil
 	}
-	q, err := parseQuery(expression, field)
+	q, err := parseQuery(expression, field, onVariables)
 	if err != nil {
 		inner := ev.redacted(err)
 		return nil, withCureOf(inner, errorf(field, "the computed expression %s is not valid: %s", ev.taint.Quote(expression), inner.Cause).
 			Curef("if a result holds {{ as text, insert it with {{- }}"))
 	}
-	if q.computed = true; q.preferred != nil {
-		q.preferred.computed = true
-	}
+	q.computed = true
 	if ev.computed == nil || len(ev.computed) == mostCached {
 		ev.computed = map[string]*query{}
 	}
@@ -153,7 +144,7 @@ func (ev *evaluation) queryOf(s *jmesPath) (*query, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ev.parse(expression.value, s.text.Field)
+	return ev.parse(expression.value, s.text.Field, s.onVariables)
 }
 
 // applyJMESPath runs a jmesPath, if there is one, on a value.
@@ -193,6 +184,10 @@ func (ev *evaluation) provide(r read, data map[string]any, field string) (err er
 	default:
 		if v := ev.variables.find(r.name); v != nil {
 			data[r.name], err = ev.load(v)
+		}
+		if isFatal(err) && diag.From(err).Topic == diag.ClusterOnly {
+			// A cluster would have the value, so only an expression that comes to it fails.
+			data[r.name], err = err, nil
 		}
 	}
 	return err

@@ -121,7 +121,7 @@ func TestNothingSwallowsWhatOnlyAClusterHas(t *testing.T) {
 		`variable: {jmesPath: "time_since('', '2020-01-01T00:00:00Z', '')"}`:                    "time_since()",
 		`variable: {jmesPath: request.nope, default: "{{ time_now_utc() }}"}`:                   "time_now_utc()",
 		`variable: {jmesPath: "request.nope || request.userInfo.username || 'd'"}`:              "request.userInfo",
-		`variable: {jmesPath: "request.name || request.roles | length(@)"}`:                     "request.roles",
+		`variable: {jmesPath: "request.nope || request.roles | length(@)"}`:                     "request.roles",
 		`variable: {jmesPath: serviceAccountName, default: d}`:                                  "serviceAccountName",
 		`variable: {jmesPath: request}`:                                                         "request.userInfo",
 		`imageRegistry: {reference: a}`:                                                         "imageRegistry",
