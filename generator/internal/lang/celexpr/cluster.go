@@ -10,6 +10,7 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
 
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 )
 
@@ -134,7 +135,12 @@ func list(e *Evaluation, args *arguments) (any, error) {
 	return map[string]any{"apiVersion": resource.APIVersion, "kind": kind + "List", "items": items}, err
 }
 
+var errNoGlobalContext = diag.Errorf("a namespaced policy has no global context").Curef("use resource.Get or resource.List, or make it a GeneratingPolicy")
+
 func globalContext(e *Evaluation, args *arguments) (any, error) {
+	if e.scope.dialect == Namespaced {
+		e.Abort(errNoGlobalContext)
+	}
 	name, projection := args.text("the entry"), ""
 	if len(args.rest) > 0 {
 		projection = args.text("the projection")

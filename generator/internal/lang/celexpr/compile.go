@@ -71,12 +71,16 @@ func (s *Scope) Compile(text string, place Place) *Expression {
 		s.Diagnostics = append(s.Diagnostics, errs...)
 		return &Expression{place, &program{result: types.ErrorType}}
 	}
+	// An exception may serve other policies too, so its call fails only when it is made.
+	if p.global && s.dialect == Namespaced && !place.Owner.ID.Kind.IsException() {
+		s.Diagnostics.Add(errNoGlobalContext.At(place.Owner.Place(place.Field)))
+	}
 	for _, use := range p.clusterUses {
 		addOnce(&s.ClusterUses, ClusterUse{use + " in " + place.Field, place.Field})
 	}
 	for _, field := range p.clusterFields {
 		s.Diagnostics.Add(place.Owner.Place(place.Field).
-			Warnf(diag.ClusterField, "the expression reads %s, which a cluster sets and git does not hold", field).
+			Warnf(diag.ClusterField, "reads %s, which only a cluster sets", field).
 			Curef("read another field, or leave the policy to the cluster with the annotation %s", object.SkipAnnotation))
 	}
 	return &Expression{place, p}

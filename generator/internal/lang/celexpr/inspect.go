@@ -16,6 +16,8 @@ type facts struct {
 	clusterUses []string
 	// clusterFields lists the fields read that git does not hold.
 	clusterFields []string
+	// global is set if it calls globalContext.Get.
+	global bool
 	// names are the keys and the identities that the text spells out, which a message may quote.
 	names []string
 	// paths are the chains of keys that it follows from a binding, that binding first.
@@ -113,6 +115,8 @@ func (in *inspector) visitCall(call ast.CallExpr) shape {
 		addOnce(&in.clusterUses, "calls "+functionName(call.FunctionName()))
 	}
 	switch name {
+	case globalFunction:
+		in.global = true
 	case getFunction:
 		return oneObject
 	case listFunction:

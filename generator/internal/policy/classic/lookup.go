@@ -157,6 +157,9 @@ func (ev *evaluation) call(url result[string], field string) (any, error) {
 func (c *compiler) globalReference(spec *globalSpec, field string) loader {
 	c.require(spec.Name != "", field, "name")
 	namePattern, path := c.pattern(spec.Name, field+".name"), c.lookupJMESPath(spec.JMESPath, field)
+	if c.owner.ID.Kind != object.ClusterPolicy {
+		return c.noGlobalContext(field)
+	}
 	return func(ev *evaluation) (any, error) {
 		name, err := ev.expandName(namePattern)
 		if err != nil {
@@ -176,4 +179,14 @@ func (c *compiler) globalReference(spec *globalSpec, field string) loader {
 		}
 		return ev.applyJMESPath(value, path)
 	}
+}
+
+// noGlobalContext is the loader of a globalReference in a Policy. Kyverno rejects
+// one in a rule's own context at once, and one in a foreach when it is loaded.
+func (c *compiler) noGlobalContext(field string) loader {
+	const cause, cure = "a namespaced policy has no global context", "use an apiCall into its namespace, or make it a ClusterPolicy"
+	if !strings.Contains(field, ".foreach[") {
+		c.errorf(field, cause).Curef(cure)
+	}
+	return func(*evaluation) (any, error) { return nil, fatalError{errorf(field, cause).Curef(cure)} }
 }
