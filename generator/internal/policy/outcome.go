@@ -41,6 +41,14 @@ func Failure(err *diag.Diagnostic) Outcome {
 	return Outcome{Status: Failed, Diagnostics: diag.List{err}}
 }
 
+// ConditionWarning makes a warning of a condition's error. That can be of any
+// length, so it goes into the cure.
+func ConditionWarning(err *diag.Diagnostic, effect string) *diag.Diagnostic {
+	warning := err.Place.Warnf(diag.ConditionError, "the condition cannot be evaluated, so %s", effect).Curef("%s", err.Error())
+	warning.Topic, warning.Suggestion = err.Topic, err.Suggestion
+	return warning
+}
+
 // Target is an object as a rule spelt it. The caller gives it its final form:
 // plain numbers, strings in labels, a checked identity, no server-set fields.
 // A copy is a resource's Value with another name and namespace: its uid stays,

@@ -72,7 +72,7 @@ func (c *compiler) recordServerFields(expression, field string, onObject bool) {
 			continue
 		}
 		if !slices.ContainsFunc(c.diagnostics, func(d *diag.Diagnostic) bool { return d.Code == diag.ClusterField && d.Place.Field == field }) {
-			c.diagnostics.Add(c.owner.Place(field).Warnf(diag.ClusterField, "reads %s, which the API server sets and git does not hold", name).
+			c.diagnostics.Add(c.owner.Place(field).Warnf(diag.ClusterField, "reads %s, which only a cluster sets", name).
 				Curef("read another field, or " + diag.SkipCure))
 		}
 	}

@@ -1,6 +1,7 @@
 package classic
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -149,7 +150,8 @@ func (c *compiler) query(expression, field string, onVariables bool) *query {
 	switch {
 	case err != nil:
 		inner := diag.From(err)
-		withCureOf(inner, c.errorf(field, "%s: %v", excerpt(expression), inner.Cause))
+		d := withCureOf(inner, c.errorf(field, "%s: %v", excerpt(expression), inner.Cause))
+		d.Cure = cmp.Or(d.Cure, "correct the expression")
 	case onVariables:
 		c.record(q)
 	default:

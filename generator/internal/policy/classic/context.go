@@ -145,10 +145,21 @@ func (c *compiler) variable(spec *variableSpec, field string) loader {
 			found, err = otherwise.value, fallbackErr
 		}
 		if found == nil && err == nil {
-			err = errorf(field, "the variable comes out as null").Curef("give it a default, or end its jmesPath with || ''")
+			err = errorf(field, "the variable comes out as null").Curef("%s", nullCure(value, path))
 		}
 		return found, err
 	}
+}
+
+// nullCure offers a default only where one would stand in for null.
+func nullCure(value *pattern, path *jmesPath) string {
+	switch {
+	case path == nil:
+		return "end its placeholder with || ''"
+	case value != nil:
+		return "end its jmesPath with || ''"
+	}
+	return "give it a default, or end its jmesPath with || ''"
 }
 
 // variableValue also says whether the outcome is one that a default stands in for.

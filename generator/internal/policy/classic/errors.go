@@ -53,7 +53,7 @@ func fail(outcome *policy.Outcome, owner *cluster.Resource, err error) {
 // conditionWarning makes a warning of a condition's error that is not fatal.
 func conditionWarning(owner *cluster.Resource, err error, effect string) *diag.Diagnostic {
 	inner := diag.From(err)
-	return withCureOf(inner, owner.Object.Place(inner.Place.Field).Warnf(diag.ConditionError, "a condition cannot be evaluated, so %s: %s", effect, inner.Cause))
+	return policy.ConditionWarning(inner.At(owner.Object.Place(inner.Place.Field)), effect)
 }
 
 // redacted makes a diagnostic of an error that may quote a Secret's value.

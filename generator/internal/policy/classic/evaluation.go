@@ -80,7 +80,7 @@ func (ev *evaluation) expandString(p *pattern) (result[string], error) {
 func (ev *evaluation) expandName(p *pattern) (result[string], error) {
 	got, err := ev.expandString(p)
 	if err == nil && got.value == "" && p != nil {
-		err = errorf(p.Field, "comes out empty").Curef("give the variable a default, or rule the trigger out with a precondition")
+		err = errorf(p.Field, "comes out empty").Curef("add a default, as in || 'name', or rule the trigger out with a precondition")
 	}
 	return got, err
 }
@@ -117,7 +117,7 @@ func (ev *evaluation) parse(expression, field string, onVariables bool) (*query,
 	if err != nil {
 		inner := ev.redacted(err)
 		return nil, withCureOf(inner, errorf(field, "the computed expression %s is not valid: %s", ev.taint.Quote(expression), inner.Cause).
-			Curef("if a result holds {{ as text, insert it with {{- }}"))
+			Curef(`if a result holds {{ as text, insert it with {{- }}, or if it is a map or a list, write \{{ in its source`))
 	}
 	q.computed = true
 	if ev.computed == nil || len(ev.computed) == mostCached {

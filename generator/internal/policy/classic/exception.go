@@ -98,7 +98,7 @@ func (r *rule) excepted(ev *evaluation, outcome *policy.Outcome) bool {
 			fail(outcome, e.resource, err)
 			return true
 		case err != nil:
-			outcome.Diagnostics.Add(conditionWarning(e.resource, err, "the exception does not apply"))
+			outcome.Diagnostics.Add(conditionWarning(e.resource, err, "nothing is excepted"))
 		case hold:
 			outcome.Reasons = []policy.Reason{policy.Because("%s excepts it", e.resource.ID)}
 			return true

@@ -104,10 +104,13 @@ func (r *rule) admit(ev *evaluation, outcome *policy.Outcome) (runs, takes bool)
 		fail(outcome, r.info.Policy, err)
 		return false, false
 	}
-	warning := outcome.Diagnostics.Add(conditionWarning(r.info.Policy, err, "the rule generates nothing here"))
-	outcome.Reasons = []policy.Reason{policy.Because("%s: %s", policy.Field(warning.Place.Field), warning.Cause)}
-	if warning.Cure != "" {
-		outcome.Reasons = append(outcome.Reasons, policy.Because("%s", warning.Cure))
+	outcome.Diagnostics.Add(conditionWarning(r.info.Policy, err, "nothing is generated"))
+	inner := diag.From(err)
+	outcome.Reasons = []policy.Reason{
+		policy.Because("%s: a condition cannot be evaluated, so the rule generates nothing here: %s", policy.Field(inner.Place.Field), inner.Cause),
+	}
+	if inner.Cure != "" {
+		outcome.Reasons = append(outcome.Reasons, policy.Because("%s", inner.Cure))
 	}
 	return false, true
 }
@@ -125,8 +128,8 @@ func (r *rule) shadowed(request *policy.Request, outcome *policy.Outcome) bool {
 			return true
 		case !known && earlier.info.Skipped: // One that runs reports its own error.
 			outcome.Diagnostics.Add(r.info.Policy.Object.Place("spec.applyRules").
-				Warnf(diag.ConditionError, "whether the skipped rule %q takes the trigger first cannot be told here, so this rule runs", earlier.info.Name).
-				Curef("make the two exclude each other, or skip both"))
+				Warnf(diag.ConditionError, "the skipped rule %q may take the trigger first", earlier.info.Name).
+				Curef("only a cluster can tell, so this rule runs; let no trigger match both, or skip both"))
 		}
 	}
 	return false

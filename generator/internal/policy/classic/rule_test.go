@@ -131,7 +131,7 @@ func TestAnExceptionDoesNotSeeTheRulesContext(t *testing.T) {
 	}
 	outcome := reading("tier")
 	assert.Equal(t, policy.Applied, outcome.Status)
-	assertDiagnostics(t, outcome.Diagnostics, "warning condition-error *the exception does not apply")
+	assertDiagnostics(t, outcome.Diagnostics, "warning condition-error *nothing is excepted")
 	assert.Equal(t, policy.Declined, reading("tier || 'none'").Status)
 }
 

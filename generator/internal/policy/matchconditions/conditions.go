@@ -96,7 +96,6 @@ func (c *Conditions) HoldIn(e *Evaluation) (outcome policy.Outcome, hold bool) {
 
 // declinedBy makes a warning of an error that may be due to this one trigger.
 func declinedBy(err *diag.Diagnostic) policy.Outcome {
-	warning := err.Place.Warnf(diag.ConditionError, "the match condition fails, so the trigger generates nothing: %s", err.Cause)
 	field := policy.Field(err.Place.Field)
 	// explain groups reasons by their format. Missing objects differ only in their names.
 	cause := policy.Because("%s fails: "+policy.Verbatim(err.Cause), field)
@@ -106,7 +105,7 @@ func declinedBy(err *diag.Diagnostic) policy.Outcome {
 	return policy.Outcome{
 		Status:      policy.Declined,
 		Reasons:     []policy.Reason{cause, policy.Because("%s", err.Cure)},
-		Diagnostics: diag.List{warning.Curef("%s", err.Cure).WithTopic(err.Topic)},
+		Diagnostics: diag.List{policy.ConditionWarning(err, "nothing is generated")},
 	}
 }
 

@@ -112,11 +112,11 @@ func (c *compiler) add(spec Filter, field string) {
 }
 
 func (c *compiler) dropUser(f *filter, key string) {
-	effect := "this criterion is dropped, and the rule fires for everyone"
+	effect := "the rule fires for everyone"
 	if c.use != ForMatch {
 		effect, f.needsUser = "this filter selects nothing", true
 	}
-	c.diagnostics.Add(c.owner.Place(f.field+"."+key).Warnf(diag.UserCriteria, "no user makes a request at render time, so %s", effect).
+	c.diagnostics.Add(c.owner.Place(f.field+"."+key).Warnf(diag.UserCriteria, "a render has no user, so %s", effect).
 		Curef("select by labels instead, or " + diag.SkipCure))
 }
 

@@ -183,7 +183,7 @@ func TestDiagnostics(t *testing.T) {
 		`resources: {kinds: [Pod], namespaces: ["{{ a }}"]}`:           "error m.resources.namespaces: holds a variable",
 		"resources: {kinds: [Pod], operations: [create]}":              `error m.resources.operations[0]: unknown operation "create"; did you mean "CREATE"?`,
 		"resources: {kinds: [Pod], selector: {matchLabels: {a b: c}}}": "error m.resources.selector.matchLabels.a b: ",
-		"{resources: {kinds: [Pod]}, subjects: [{kind: User}]}":        "warning m.subjects: no user",
+		"{resources: {kinds: [Pod]}, subjects: [{kind: User}]}":        "warning m.subjects: a render has no user",
 	} {
 		_, diagnostics := compile(t, text, ForMatch)
 		require.Len(t, diagnostics, 1, text)
