@@ -44,7 +44,7 @@ func Failure(err *diag.Diagnostic) Outcome {
 // ConditionWarning makes a warning of a condition's error. That can be of any
 // length, so it goes into the cure.
 func ConditionWarning(err *diag.Diagnostic, effect string) *diag.Diagnostic {
-	warning := err.Place.Warnf(diag.ConditionError, "the condition cannot be evaluated, so %s", effect).Curef("%s", err.Error())
+	warning := err.Place.Warnf(diag.ConditionError, "a condition fails, so %s", effect).Curef("%s", err.Error())
 	warning.Topic, warning.Suggestion = err.Topic, err.Suggestion
 	return warning
 }

@@ -32,9 +32,9 @@ func Unlisted(files *load.Files, changes []Change) diag.List {
 		place, relative := diag.InFile(nearest.Name(), 0), strings.TrimPrefix(change.path, path.Dir(nearest.Path)+"/")
 		switch isListed := nearest.Kustomization.Lists(location); {
 		case change.Before == nil && !isListed:
-			warnings.Add(place.Warnf(diag.Unlisted, "does not list %s, so kustomize would not build it", relative).Curef("add it to resources"))
+			warnings.Add(place.Warnf(diag.Unlisted, "lacks %s", relative).Curef("add it to resources, or kustomize will not build it"))
 		case change.After == nil && isListed:
-			warnings.Add(place.Warnf(diag.Unlisted, "lists %s, which is no longer generated", relative).Curef("remove it from resources"))
+			warnings.Add(place.Warnf(diag.Unlisted, "still lists %s", relative).Curef("remove it from resources, as it is no longer generated"))
 		}
 	}
 	return warnings

@@ -57,7 +57,7 @@ func (r *renaming) checkReferences(o *object.Object, references []reference) {
 				r.report(o, place.Warnf(diag.ImmutableJob, "each rename of %s edits this Job", j.prefixedID()).
 					Curef("give this Job a generateName too, as the API server refuses an edit of its template"))
 			}
-		case ref.InText && object.TemplatePath(o.ID.Kind) != nil:
+		case ref.InText && object.PodTemplatePath(o.ID.Kind) != nil:
 			if what, cure := deletedBy(j.Object); what != "" {
 				r.report(o, place.Warnf(diag.DeletedJob, "waits for %s, which %s deletes", j.prefixedID(), what).
 					Curef("%s, or its next Pod will wait for ever", cure), j.Object)

@@ -36,7 +36,7 @@ func TestMatchConditions(t *testing.T) {
 		{[]string{`true`, `object.spec.replicas == 3`}, policy.Applied, ""},
 		{[]string{`true`, `false`}, policy.Declined, ""},
 		{[]string{broken, needsUser, `false`}, policy.Declined, ""},
-		{[]string{broken, `true`}, policy.Declined, "cannot be evaluated, so nothing is generated; at 1:7: no such key: nothing"},
+		{[]string{broken, `true`}, policy.Declined, "a condition fails, so nothing is generated; at 1:7: no such key: nothing"},
 		{[]string{`object.kind`}, policy.Declined, "the condition gives a value of type string"},
 		{[]string{broken, needsUser}, policy.Failed, "request.userInfo needs the requesting user"},
 		{[]string{`lists.range(9999999).size() > 0`, `false`}, policy.Declined, ""},

@@ -42,8 +42,8 @@ func (a *Assessment) asWhole(c *config.Config) (diagnostics diag.List) {
 		diagnostics.Add(place.Infof("is left out of the output, and it synchronizes: where it is live, pruning it makes Kyverno delete its objects").
 			Curef("run pregen adopt before the first apply"))
 	case c.DropPolicies && a.Stays == ClusterOnly && len(rule.ClusterUses) > 0:
-		diagnostics.Add(place.Warnf(diag.ClusterUse, "is not dropped: %s", a.Why).
-			Curef("Kyverno will run it, and own its objects too: %s, or allow this if no trigger in a cluster gets that far", diag.SkipCure))
+		diagnostics.Add(place.Warnf(diag.ClusterUse, "needs the cluster, so it is not dropped").
+			Curef("%s; %s, or allow this if no trigger in a cluster gets that far", a.Why, diag.SkipCure))
 	case !c.DropPolicies && a.Matched > 0 && (a.Stays == None || a.Generates):
 		diagnostics.Add(place.Warnf(diag.SecondOwner, "Kyverno would run this rule too").
 			Curef("keep the policy out of the cluster with dropPolicies or local-config; if it is live there, run pregen adopt first"))
