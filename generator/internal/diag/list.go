@@ -42,7 +42,7 @@ func (l List) Fold() List {
 	groups := map[foldKey]List{}
 	for _, d := range l {
 		if !d.Allowed {
-			key := foldKey{slices.Index([]Severity{Error, Warning, Info}, d.Severity), d.Place.File, d.Place.Line, d.Place.Object.String(), d.Place.Field, d.Rule, d.format}
+			key := foldKey{slices.Index([]Severity{Error, Warning, Info}, d.Severity), d.Place.File, cmp.Or(d.Place.Line, d.Place.Object.Line), d.Place.Object.String(), d.Place.Field, d.Rule, d.format}
 			groups[key] = append(groups[key], d)
 		}
 	}

@@ -73,7 +73,15 @@ func parse(f *File) (*File, diag.List) {
 			return f, diag.List{failed}
 		}
 	}
-	parallel.Each(len(f.documents), func(i int) { f.read(f.documents[i]) })
+	parallel.Each(len(f.documents), func(i int) {
+		d := f.documents[i]
+		if f.read(d); f.isStream() && d.list == nil {
+			template := helmTemplate(d.text)
+			if markStream(d.objects, template); len(d.errs) > 0 {
+				placeErrors(d, template)
+			}
+		}
+	})
 	f.keepLooseComments()
 	var errs diag.List
 	for _, d := range f.documents {

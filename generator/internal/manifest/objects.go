@@ -38,6 +38,10 @@ func (f *File) readObjects(d *document, reader *object.Document, node *yaml.Node
 	origin.Line = d.lineOf(node.Line)
 	here := diag.InFile(origin.File, origin.Line)
 	if isList(node) && !hasMerge(node) {
+		if err := object.CheckKeys(node); err != nil {
+			d.errs.Add(f.readError(d, err))
+			return
+		}
 		for _, item := range itemsOf(node) {
 			f.readObjects(d, reader, item)
 		}

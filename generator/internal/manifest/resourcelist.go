@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"io"
 	"slices"
 
@@ -99,6 +100,9 @@ func readItems(reader *object.Document, nodes []*yaml.Node, config *yaml.Node, o
 	objects, errs := make([]*object.Object, len(nodes)), make(diag.List, len(nodes))
 	parallel.Each(len(nodes), func(i int) {
 		origin := originAt(nodes[i].Line)
+		if i == len(list.nodes) {
+			origin.Role = object.FromFunctionConfig
+		}
 		var err error
 		if objects[i], err = reader.Read(nodes[i], origin); err != nil {
 			errs[i] = itemError(nodes[i], originAt, err)
@@ -114,17 +118,21 @@ func readItems(reader *object.Document, nodes []*yaml.Node, config *yaml.Node, o
 	if len(objects) > len(list.nodes) {
 		list.FunctionConfig = objects[len(list.nodes)]
 	}
-	list.locate()
+	if list.locate(); !list.Host.Kpt {
+		markStream(list.Items, "")
+	}
 	return list, nil
 }
 
 // itemError names the item's own file if a host has said what that is.
 func itemError(item *yaml.Node, originAt func(line int) object.Origin, err error) *diag.Diagnostic {
-	metadata := object.Field(item, "metadata")
-	for _, key := range []string{object.PathAnnotation, object.LegacyPathAnnotation} {
-		if path := object.Field(object.Field(metadata, "annotations"), key); path != nil {
-			return diag.From(err).At(diag.InFile(path.Value, 0))
-		}
+	annotation := annotationsOf(item)
+	file := cmp.Or(annotation(object.PathAnnotation), annotation(object.LegacyPathAnnotation))
+	if file == "" || annotation(object.KustomizeAnnotation) != "" {
+		file = cmp.Or(object.BuiltFrom("", annotation), file)
+	}
+	if file != "" {
+		return diag.From(err).At(diag.InFile(file, 0))
 	}
 	origin := originAt(diag.From(err).Place.Line)
 	return diag.From(err).At(diag.InFile(origin.File, origin.Line))

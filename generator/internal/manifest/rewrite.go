@@ -56,7 +56,7 @@ func (f *File) Rewrite(edits Edits, added []*object.Object) ([]byte, error) {
 		text = append(text, raw...)
 	}
 	for _, o := range added {
-		raw, err := f.format(nil).Encode(o.Node())
+		raw, err := f.format(nil).Encode(f.nodeOf(o))
 		if err != nil {
 			return nil, err
 		}
@@ -82,6 +82,14 @@ func (f *File) joint(text []byte) []byte {
 		joint = append(joint, "---\n"...)
 	}
 	return joint
+}
+
+// nodeOf returns an object's YAML as the file can hold it: JSON has no plain no.
+func (f *File) nodeOf(o *object.Object) *yaml.Node {
+	if f.json && o.Rebuilt() {
+		o = o.Edit(object.Map(object.AsApplied(o.Value)))
+	}
+	return o.Node()
 }
 
 func (f *File) format(like []byte) yamledit.Format {
@@ -112,7 +120,7 @@ func (f *File) rewriteDocument(d *document, edits Edits) ([]byte, error) {
 	if d.list != nil {
 		return nil, diag.Errorf("holds a ResourceList, which cannot be edited in place").Curef("pipe it through pregen instead")
 	}
-	now := d.edited(d.root, edits)
+	now := f.edited(d, d.root, edits)
 	if now == nil {
 		return nil, nil
 	}
@@ -133,7 +141,7 @@ func endsAlike(a, b []byte) bool {
 }
 
 // edited returns a node of the document with the edits made, or nil if it was removed.
-func (d *document) edited(node *yaml.Node, edits Edits) *yaml.Node {
+func (f *File) edited(d *document, node *yaml.Node, edits Edits) *yaml.Node {
 	if o := d.slots[node]; o != nil {
 		next, edited := edits[o.Source]
 		switch {
@@ -142,14 +150,14 @@ func (d *document) edited(node *yaml.Node, edits Edits) *yaml.Node {
 		case next == nil:
 			return nil
 		}
-		return next.Node()
+		return f.nodeOf(next)
 	}
 	if !isList(node) {
 		return node
 	}
 	var items []*yaml.Node
 	for _, item := range itemsOf(node) {
-		if item = d.edited(item, edits); item != nil {
+		if item = f.edited(d, item, edits); item != nil {
 			items = append(items, item)
 		}
 	}

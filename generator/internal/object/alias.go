@@ -50,7 +50,7 @@ func (h hosted) expand(alias *yaml.Node) *yaml.Node {
 		}
 		return &expanded
 	}
-	for key, value := range entries(target) {
+	for key, value := range entries(withoutOverridden(target, func(string) bool { return true })) {
 		if !h.wrote(target, key, value) {
 			expanded.Content = append(expanded.Content, h.expand(key), h.expand(value))
 		}

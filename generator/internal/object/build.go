@@ -29,7 +29,7 @@ func keyOrder(keys []string, fields map[string]any) []string {
 }
 
 // Build returns the YAML of a plain value, spelt so that YAML 1.1 and 1.2
-// readers both read that value back.
+// readers both read that value back. A string that was a plain yes or no stays plain.
 func Build(value any) *yaml.Node {
 	node := &yaml.Node{}
 	build(node, value)
@@ -41,7 +41,7 @@ func build(node *yaml.Node, value any) {
 	case map[string]any:
 		node.Kind, node.Tag, node.Content = yaml.MappingNode, yaml.NodeTagMap, blankNodes(2*len(v))
 		for i, key := range keyOrder(make([]string, 0, 8), v) {
-			buildString(node.Content[2*i], key)
+			buildString(node.Content[2*i], key, plainKey)
 			build(node.Content[2*i+1], v[key])
 		}
 	case []any:
@@ -50,7 +50,7 @@ func build(node *yaml.Node, value any) {
 			build(node.Content[i], item)
 		}
 	case string:
-		buildString(node, v)
+		buildString(node, v, plainValue)
 	case nil:
 		node.Kind, node.Tag, node.Value = yaml.ScalarNode, yaml.NodeTagNull, "null"
 	default:
@@ -68,9 +68,14 @@ func blankNodes(n int) []*yaml.Node {
 	return pointers
 }
 
-func buildString(node *yaml.Node, text string) {
+func buildString(node *yaml.Node, text string, plain spelling) {
 	node.Kind, node.Tag, node.Value = yaml.ScalarNode, yaml.NodeTagString, text
-	switch {
+	switch s := spellingOf(text, plain); {
+	case s == plain:
+		node.Tag = ""
+		node.Tag = node.ShortTag()
+	case s == binary:
+		node.Tag, node.Style = binaryTag, yaml.TaggedStyle
 	case !strings.Contains(text, "\n"):
 		if readsAsOtherType(text) || strings.Contains(text, "\u00a0") || strings.ContainsFunc(text, isUnusualBreak) {
 			node.Style = yaml.DoubleQuotedStyle

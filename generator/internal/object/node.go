@@ -17,13 +17,14 @@ func Field(mapping *yaml.Node, name string) *yaml.Node {
 	return nil
 }
 
+// entry returns the last entry of a name, which is the one that counts.
 func entry(mapping *yaml.Node, name string) (key, value *yaml.Node) {
-	for key, value := range entries(mapping) {
-		if resolve(key).Value == name {
-			return key, value
+	for k, v := range entries(mapping) {
+		if resolve(k).Value == name {
+			key, value = k, v
 		}
 	}
-	return nil, nil
+	return key, value
 }
 
 // entries yields the keys and values of a mapping, and nothing for other nodes.
@@ -142,9 +143,10 @@ func step(node *yaml.Node, field string) (at, next *yaml.Node, rest string) {
 			return node.Content[i], node.Content[i], rest
 		}
 	}
-	for key, value := range entries(node) {
+	for key := range entries(node) {
 		if rest, found := strings.CutPrefix(field, key.Value); found && (rest == "" || rest[0] == '.' || rest[0] == '[') {
-			return key, value, rest
+			at, next = entry(node, resolve(key).Value)
+			return at, next, rest
 		}
 	}
 	return nil, nil, ""

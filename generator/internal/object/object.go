@@ -3,6 +3,10 @@ package object
 import (
 	"fmt"
 	"maps"
+	"path"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/util/lists"
@@ -20,6 +24,8 @@ type Object struct {
 
 	change  change
 	comment string
+	// order, if set, is YAML whose order of keys a rebuilt object follows.
+	order *yaml.Node
 }
 
 type change uint8
@@ -71,10 +77,15 @@ func (o *Object) Edit(value map[string]any) *Object {
 	return &next
 }
 
-// Replace returns the object written anew from a value, with only its host
-// annotations and its merge comment kept. An equal value changes nothing.
-func (o *Object) Replace(value map[string]any) *Object {
-	if Equal(WithoutMetadata(o.Value, "annotations", IsHostAnnotation), value) {
+// Replace returns the object written anew as another one, with only its host
+// annotations and its merge comment kept. One that means the same changes nothing.
+func (o *Object) Replace(by *Object) *Object {
+	value := by.Value
+	if strings.EqualFold(path.Ext(o.Origin.Path), ".json") {
+		// JSON has no plain no, and kpt would write it as a string.
+		value = Map(AsApplied(value))
+	}
+	if Identical(WithoutMetadata(o.Value, "annotations", IsHostAnnotation), value) && o.inOrder(by.order) {
 		return o
 	}
 	annotations := make(map[string]any)
@@ -86,14 +97,18 @@ func (o *Object) Replace(value map[string]any) *Object {
 	maps.Copy(annotations, Map(value, "metadata", "annotations"))
 	next := *o
 	next.Value = With(value, annotations, "metadata", "annotations")
-	next.ID, next.change, next.comment = IDOf(value), rebuilt, o.MergeComment()
+	next.ID, next.change, next.comment, next.order = IDOf(value), rebuilt, o.MergeComment(), by.order
 	return &next
 }
 
 // Place returns the place of a field of the object, or with "" of all of it.
 func (o *Object) Place(field string) diag.Place {
 	id := o.DisplayID()
-	return diag.Place{File: o.Origin.File, Line: o.line(field), Field: field, Object: diag.ObjectRef{
+	file, line := o.Location()
+	if line > 0 {
+		line = o.line(field)
+	}
+	return diag.Place{File: file, Line: line, Field: field, Object: diag.ObjectRef{
 		APIVersion: o.APIVersion(), Kind: id.Kind.Name, Namespace: id.Namespace, Name: id.Name, Line: o.Origin.Line, Index: o.Origin.Index,
 	}}
 }
@@ -105,7 +120,7 @@ func (o *Object) Locate(diagnostics diag.List) diag.List {
 
 // Describe names the object and its place, for a message about another one.
 func (o *Object) Describe() string {
-	if o.Origin.File == "" {
+	if file, _ := o.Location(); file == "" {
 		return o.DisplayID().String()
 	}
 	return fmt.Sprintf("%s (%s)", o.DisplayID(), o.Place("").Location())

@@ -66,8 +66,7 @@ func TestReadRefuses(t *testing.T) {
 	}
 	bomb := strings.Join(levels, "\n")
 	for text, want := range map[string]string{
-		"a: 1\nb: 2\na: 3": `duplicate key "a"`,
-		"1: a\n'1': b":     `duplicate key "1"`,
+		"kind: A\nkind: B": `duplicate key "kind"`,
 		"a: {{ x }}":       "put the whole value in quotes",
 		"a:\n\u00a0 b: 1":  "no-break space",
 		"a:\n  b:\u00a0c":  "no-break space",
@@ -186,9 +185,9 @@ func TestCommentsAfterAnchorsBreakNothing(t *testing.T) {
 func TestReplace(t *testing.T) {
 	o := read(t, "metadata: # kpt-merge: n/a\n  annotations: {internal.kpt.dev/upstream-identifier: x, own: '1'}\ndata: {k: v} # note\n")
 	same := fields{"metadata": fields{"annotations": fields{"own": "1"}}, "data": fields{"k": "v"}}
-	assert.Same(t, o, o.Replace(same))
+	assert.Same(t, o, o.Replace(object.New(same, object.Origin{})))
 	assert.Equal(t, "metadata: # kpt-merge: n/a\n  annotations:\n    internal.kpt.dev/upstream-identifier: x\n    own: \"1\"\ndata:\n  k: w\n",
-		write(t, o.Replace(object.With(same, "w", "data", "k"))))
+		write(t, o.Replace(object.New(object.With(same, "w", "data", "k"), object.Origin{}))))
 }
 
 func TestMergeCommentReadsBack(t *testing.T) {

@@ -12,7 +12,9 @@ func (o *Object) Node() *yaml.Node {
 	case unchanged:
 		return o.Source.node
 	case rebuilt:
-		return withMergeComment(Build(o.Value), o.comment)
+		built := Build(o.Value)
+		reorder(built, o.order)
+		return withMergeComment(built, o.comment)
 	}
 	h := hostedNodes(o.Source.node)
 	patched := withMergeComment(h.patch(o.Source.node, o.Source.value, o.Value), o.comment)
@@ -45,13 +47,17 @@ func (h hosted) patch(node *yaml.Node, was, now any) *yaml.Node {
 	fresh := Build(now)
 	keepComments(fresh, node)
 	text, isText := now.(string)
-	if _, wasText := was.(string); wasText && isText && node.Style != 0 && fitsBlock(text) {
+	if _, wasText := was.(string); wasText && isText && node.Style != 0 && node.Tag != binaryTag && fitsBlock(text) {
 		fresh.Style = node.Style
 	}
 	return fresh
 }
 
 func (h hosted) patchMapping(node *yaml.Node, was, now map[string]any) *yaml.Node {
+	node = withoutOverridden(node, func(name string) bool {
+		next, kept := now[name]
+		return !kept || !Equal(was[name], next)
+	})
 	if editsMerged(node, was, now) {
 		node = flattenMerges(node, h)
 	}

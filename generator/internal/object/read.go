@@ -17,6 +17,10 @@ type Source struct {
 	node    *yaml.Node
 	value   map[string]any
 	respelt bool
+	// duplicates are the keys that override an earlier one.
+	duplicates []duplicate
+	// builtFrom is set in a stream: see InStream.
+	builtFrom func() string
 	// Text is the object's document as it was written, where it has one to itself.
 	Text []byte
 	// Before and After are comments that stood in documents of their own.
@@ -43,10 +47,20 @@ func Open(roots ...*yaml.Node) *Document {
 	return d
 }
 
-// Value returns the plain value of one of the document's nodes.
+// Value returns the plain value of one of the document's nodes. Of two equal keys, the last wins.
 func (d *Document) Value(node *yaml.Node) (any, error) {
 	w := walk{document: d}
 	return w.value(node, 0)
+}
+
+// StrictValue is Value, but a duplicate key is an error.
+func (d *Document) StrictValue(node *yaml.Node) (any, error) {
+	w := walk{document: d}
+	value, err := w.value(node, 0)
+	if err == nil && len(w.duplicates) > 0 {
+		return nil, w.duplicates[0].error()
+	}
+	return value, err
 }
 
 // Read returns the object that a mapping of the document spells. It is nil if
@@ -58,7 +72,13 @@ func (d *Document) Read(node *yaml.Node, origin Origin) (*Object, error) {
 	if err != nil || !isMap {
 		return nil, err
 	}
-	source := &Source{node: node, value: fields}
+	if err := w.refuseDuplicates(node, IDOf(fields).Kind, origin.Role); err != nil {
+		return nil, err
+	}
+	if w.sawSpelling {
+		QuoteStringFields(fields)
+	}
+	source := &Source{node: node, value: fields, duplicates: w.duplicates}
 	if w.sawAlias {
 		// An alias may point into another item, which could be edited or removed.
 		source.node = w.hosted.mendAliases(node, map[*yaml.Node]bool{})
@@ -79,6 +99,14 @@ type walk struct {
 	inAlias     bool
 	sawAlias    bool
 	sawRestyled bool
+	sawSpelling bool
+	duplicates  []duplicate
+}
+
+// text returns a scalar's text in a spelling.
+func (w *walk) text(node *yaml.Node, s spelling) string {
+	w.sawSpelling = w.sawSpelling || s != asString
+	return s.of(node.Value)
 }
 
 func (w *walk) value(node *yaml.Node, depth int) (any, error) {
@@ -105,14 +133,22 @@ func (w *walk) value(node *yaml.Node, depth int) (any, error) {
 		items := make([]any, len(node.Content))
 		for i, item := range node.Content {
 			var err error
+			known := len(w.duplicates)
 			if items[i], err = w.value(item, depth+1); err != nil {
 				return nil, err
+			}
+			if len(w.duplicates) > known {
+				w.placeDuplicates(known, "["+strconv.Itoa(i)+"]")
 			}
 		}
 		return items, nil
 	default:
 		w.sawRestyled = w.sawRestyled || w.document.restyled[node]
-		return scalar(node)
+		value, err := scalar(node)
+		if s := valueSpelling(node); s != asString && err == nil {
+			value = w.text(node, s)
+		}
+		return value, err
 	}
 }
 
@@ -133,13 +169,17 @@ func (w *walk) mapping(node *yaml.Node, depth int) (any, error) {
 			return nil, ErrNoBreakSpace.At(lineOf(key))
 		}
 		w.sawAlias = w.sawAlias || key.Kind == yaml.AliasNode
-		name := resolve(key).Value
+		name := w.text(resolve(key), keySpelling(resolve(key)))
 		if _, taken := fields[name]; taken {
-			return nil, lineOf(key).Errorf("duplicate key %q", name).Curef("remove one, or put a --- line between two objects")
+			w.noteDuplicate(key)
 		}
 		var err error
+		known := len(w.duplicates)
 		if fields[name], err = w.value(value, depth+1); err != nil {
 			return nil, err
+		}
+		if len(w.duplicates) > known {
+			w.placeDuplicates(known, "."+name)
 		}
 	}
 	for _, merge := range merges {

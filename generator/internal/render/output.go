@@ -60,7 +60,7 @@ func (out *output) place(named []*object.Object, jobs []naming.Named, pkg reconc
 	stayed := slices.Clone(named[:len(out.items)])
 	parallel.Each(len(stayed), func(i int) {
 		if item := out.items[i]; out.plan.Updated[item] != nil {
-			stayed[i] = item.Replace(stayed[i].Value)
+			stayed[i] = item.Replace(stayed[i])
 		}
 	})
 	added, diagnostics := earlier.AssignFiles(out.plan, stayed, named[len(stayed):])

@@ -47,6 +47,7 @@ func Render(in Input) *Result {
 	// Decide which objects take part, and in what role.
 	namer := naming.New(&in.Config, kinds)
 	items, others := resolveRoles(in, namer)
+	result.add(object.DuplicateKeys(items, others))
 
 	// Compile the policies, and set aside what they generated in earlier runs.
 	in.progress("compiling policies")

@@ -54,7 +54,7 @@ func normalize(kind object.Kind, wantValue, liveValue map[string]any) (want, liv
 
 // content returns a deep copy less the identity and what the server keeps for itself.
 func content(value map[string]any) map[string]any {
-	copied := object.Map(object.MapScalars(value, func(scalar any) any { return scalar }))
+	copied := object.Map(object.AsApplied(value))
 	for _, key := range []string{"apiVersion", "kind", "status", "sops"} {
 		delete(copied, key)
 	}

@@ -75,7 +75,7 @@ func newRule(p *cluster.Resource, name, field string) Rule {
 }
 
 func locate(o *object.Object, field string) Location {
-	return Location{File: diag.Printable(o.Origin.File), Line: o.Place(field).Line}
+	return Location{File: diag.Printable(o.Place("").File), Line: o.Place(field).Line}
 }
 
 func (e *Explanation) rule(a *assess.Assessment) Rule {

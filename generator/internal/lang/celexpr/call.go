@@ -10,6 +10,8 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/interpreter"
+
+	"github.com/pregen-dev/pregen/generator/internal/object"
 )
 
 // function is the body of a call. It must not keep args.
@@ -51,6 +53,10 @@ func (env *environment) planCall(call interpreter.InterpretableCall) node {
 		e.pay(pricedAs, e.stack[base:])
 		result := run(e, e.stack[base:])
 		e.stack = e.stack[:base]
+		if s, isText := result.(types.String); isText && name == overloads.TypeConvertString {
+			// Who asks for a string gets one, even of a plain no.
+			return types.String(object.Quoted(string(s)))
+		}
 		if err, isError := result.(*types.Err); isError {
 			// A new error, since the library shares some between goroutines.
 			return types.LabelErrNode(id, types.WrapErr(&callError{name, err.Unwrap()}))

@@ -62,6 +62,10 @@ func compileCall(n node) (evaluator, error) {
 		if err != nil {
 			return nil, withFunction(name, err)
 		}
+		// Only a function that picks a value carries a plain no over.
+		if text, isText := result.(string); isText && name != "not_null" && name != "lookup" {
+			result = object.Quoted(text)
+		}
 		return result, nil
 	}, nil
 }

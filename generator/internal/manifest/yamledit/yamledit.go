@@ -53,16 +53,27 @@ func (f Format) Patch(original []byte, was, now *yaml.Node) ([]byte, error) {
 
 func (f Format) sameValue(x, y []byte) bool {
 	var values [2]any
+	var sizes [2]int
 	for i, text := range [][]byte{x, y} {
 		root, err := f.Parse(text)
 		if err != nil || root == nil {
 			return false
 		}
+		sizes[i] = countNodes(root)
 		if values[i], err = object.Open(root).Value(root); err != nil {
 			return false
 		}
 	}
-	return object.Equal(values[0], values[1])
+	// The sizes differ if a key is left over that a later one overrides.
+	return sizes[0] == sizes[1] && object.Equal(values[0], values[1])
+}
+
+func countNodes(node *yaml.Node) int {
+	count := 1
+	for _, child := range node.Content {
+		count += countNodes(child)
+	}
+	return count
 }
 
 func lines(text []byte) []string { return slices.Collect(strings.Lines(string(text))) }

@@ -36,7 +36,7 @@ func Compile(text string, interpolate bool, scope *celexpr.Scope, place celexpr.
 			p.syntaxError(err, interpolate)
 			return t
 		}
-		value, err := object.Open(&root).Value(&root)
+		value, err := object.Open(&root).StrictValue(&root)
 		if filled = filled || value != nil || err != nil; err != nil {
 			d := diag.From(err)
 			p.errorAt(cmp.Or(d.Place.Line, root.Line), d.Cause, d.Cure)
