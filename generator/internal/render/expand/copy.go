@@ -16,20 +16,6 @@ var serverSet = []string{
 	"uid", "resourceVersion", "creationTimestamp", "managedFields", "selfLink", "generation", "deletionTimestamp", "deletionGracePeriodSeconds",
 }
 
-// isTracking selects the labels and annotations by which a tool claims an
-// object. On a copy, they would have that tool revert or delete it.
-func isTracking(key string, value any) bool {
-	switch key {
-	case "kubectl.kubernetes.io/last-applied-configuration", "argocd.argoproj.io/tracking-id", "argocd.argoproj.io/installation-id",
-		"config.k8s.io/owning-inventory", "applyset.kubernetes.io/part-of", "config.kubernetes.io/function",
-		"kustomize.toolkit.fluxcd.io/name", "kustomize.toolkit.fluxcd.io/namespace":
-		return true
-	case "app.kubernetes.io/managed-by":
-		return value == "kyverno"
-	}
-	return strings.HasPrefix(key, "generate.kyverno.io/")
-}
-
 // strip removes what belongs to a cluster or to another object, and returns the
 // resource that the target is a copy of, or nil.
 func (b *targetBuilder) strip(target object.ID) (source *cluster.Resource) {
@@ -42,8 +28,8 @@ func (b *targetBuilder) strip(target object.ID) (source *cluster.Resource) {
 	if source != nil {
 		delete(b.body, "status")
 		delete(b.metadata, "generateName")
-		maps.DeleteFunc(object.Map(b.metadata, "annotations"), isTracking)
-		maps.DeleteFunc(object.Map(b.metadata, "labels"), isTracking)
+		maps.DeleteFunc(object.Map(b.metadata, "annotations"), isClaim)
+		maps.DeleteFunc(object.Map(b.metadata, "labels"), isClaim)
 		if source.ID.Namespace != target.Namespace {
 			delete(b.metadata, "ownerReferences")
 		}
@@ -89,23 +75,6 @@ func (b *targetBuilder) dropStandInOwners() {
 	}
 }
 
-// masked is what flux build puts in place of an encrypted value.
-const masked = "**SOPS**"
-
-var maskedBase64 = base64.StdEncoding.EncodeToString([]byte(masked))
-
-func isMasked(text string) bool {
-	if strings.Contains(text, masked) || text == maskedBase64 {
-		return true
-	}
-	// A pull Secret is masked inside its JSON.
-	if !strings.HasPrefix(text, "eyJ") {
-		return false
-	}
-	decoded, _ := base64.StdEncoding.DecodeString(text)
-	return strings.Contains(string(decoded), masked)
-}
-
 func (b *targetBuilder) checkSecrets(source *cluster.Resource) {
 	if b.request.Taint() == redact.Untainted && source == nil {
 		return
@@ -137,9 +106,9 @@ func (b *targetBuilder) holdsValueOf(secret *cluster.Resource) bool {
 func noteSecretCopies(generated []*Generated) diag.List {
 	copies := slices.DeleteFunc(slices.Clone(generated), func(g *Generated) bool { return g.source == nil || !redact.IsSecret(g.source.ID.Kind) })
 	if len(copies) == 0 {
-		return nil
+		return noteMAC(generated)
 	}
 	first := copies[0]
-	return diag.List{first.place().Infof("copying %s puts its value in the output (%s copied in all)", first.source.ID, diag.Count(len(copies), "Secret")).
-		Curef("guard the output as you do the source").For(first.Rule.Name, "")}
+	return append(noteMAC(generated), first.place().Infof("copying %s puts its value in the output (%s copied in all)", first.source.ID, diag.Count(len(copies), "Secret")).
+		Curef("guard the output as you do the source").For(first.Rule.Name, ""))
 }

@@ -53,11 +53,12 @@ func (b *targetBuilder) build(value map[string]any) *Generated {
 	b.stringifyData(generated.target.Kind)
 	b.checkSecrets(generated.source)
 
-	origin := b.policy().Origin
 	maps.DeleteFunc(object.Map(b.metadata, "annotations"), isHosts)
 	generated.Owner = ownership.Owner{Rule: b.result.mark, Trigger: ownership.Trigger(generated.trigger.Authored().ID)}
-	generated.Owner.Put(b.metadata, origin.Role == object.FromPolicies)
-	generated.Object = object.New(b.body, object.Origin{File: origin.File, Line: origin.Line})
+	generated.Owner.Put(b.metadata, b.policy().Origin.Role == object.FromPolicies)
+	object.QuoteStringFields(b.body)
+	file, line := b.policy().Location()
+	generated.Object = b.keepDecryptable(object.New(b.body, object.Origin{File: file, Line: line}), generated.source)
 	generated.ID = b.Jobs.Identity(generated.Object)
 	if b.Jobs.Prefix(generated.Object) == "" {
 		b.checkName(generated.target)
