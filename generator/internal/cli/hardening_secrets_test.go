@@ -2,6 +2,8 @@ package cli_test
 
 import (
 	"encoding/base64"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -99,4 +101,75 @@ func TestDiffHoldsNoSecret(t *testing.T) {
 	deleted := pregenIn(t, dir, "render", "--check", "app")
 	assert.Contains(t, deleted.stdout, "-  value: (hidden)\n")
 	assertNoPassword(t, deleted.stdout+deleted.stderr)
+}
+
+func TestEarlierOutputGivesNoSecretAway(t *testing.T) {
+	t.Parallel()
+	const (
+		lookUp = "context: [{name: s, apiCall: {urlPath: /api/v1/namespaces/shop/secrets/login, jmesPath: base64_decode(data.password)}}], "
+		head   = "generate: {apiVersion: v1, kind: ConfigMap, namespace: shop, "
+	)
+	policy := func(fields string) string { return clusterPolicy("Namespace", fields) }
+	plain := policy(head + "name: made, data: {data: {a: b}}}")
+	inContent := policy(lookUp + head + "name: made, data: {data: {a: '{{to_upper(s)}}'}, metadata: {labels: {l: '{{to_upper(s)}}'}, annotations: {a: 'x{{s}}1'}}}}")
+	inKeys := policy(lookUp + head + "name: made, data: {data: {'{{s}}': a}, metadata: {labels: {'{{s}}': a}}}}")
+	inName := policy(lookUp + head + "name: 'db-{{s}}'}")
+	inJob := policy(lookUp + "generate: {apiVersion: batch/v1, kind: Job, namespace: shop, name: 'db-{{s}}', " +
+		"data: {metadata: {annotations: {pregen.dev/salt: '{{to_upper(s)}}'}}, spec: {ttlSecondsAfterFinished: 1}}}")
+	chained := strings.Replace(clusterPolicy("ConfigMap", "skipBackgroundRequests: false, generate: {apiVersion: v1, kind: ServiceAccount, namespace: shop, name: next, "+
+		"data: {metadata: {labels: {l: '{{to_lower(request.object.data.a)}}'}}}}"), "name: p,", "name: q,", 1)
+	declining := strings.Replace(chained, "generate:", "preconditions: {all: [{key: '{{request.object.data.a}}', operator: Equals, value: x}]}, generate:", 1)
+	secret, rotated := secretWith(password), secretWith("other-sesame2")
+	for name, c := range map[string]struct {
+		policy string
+		// then has the documents that stand beside the output afterwards.
+		then [][]string
+	}{
+		"content": {inContent, [][]string{
+			{inContent, rotated}, {secret}, {}, {plain, secret}, {plain, rotated}, {plain},
+			{strings.Replace(plain, "name: r,", "name: renamed,", 1)}, {strings.Replace(plain, "name: made", "name: other", 1)},
+		}},
+		"keys":    {inKeys, [][]string{{inKeys, rotated}, {secret}, {plain, secret}}},
+		"a name":  {inName, [][]string{{inName, secretWith("x")}, {inName, rotated}, {secret}, {plain, secret}}},
+		"a Job":   {inJob, [][]string{{inJob, secretWith("x")}, {inJob, rotated}, {secret}}},
+		"a chain": {streamOf(inContent, chained), [][]string{{inContent, chained, secretWith("x")}, {inContent, declining, secret}, {chained}}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := folderWithDocuments(t, shopNamespace, c.policy, secret)
+			check := func() {
+				for _, args := range [][]string{{"render", "--check", "."}, {"explain", "."}, {"explain", "--format", "json", "."}} {
+					got := pregenIn(t, dir, args...)
+					assert.NotContains(t, got.stderr, "error:")
+					assertNoPassword(t, got.stdout+got.stderr)
+				}
+			}
+			check()
+			require.Zero(t, pregenIn(t, dir, "render", "--write", ".").code)
+			check()
+			for _, documents := range c.then {
+				require.NoError(t, os.WriteFile(filepath.Join(dir, "all.yaml"), []byte(streamOf(append(documents, shopNamespace)...)), 0o644))
+				check()
+			}
+		})
+	}
+}
+
+func TestAnOrdinaryDiffStaysReadable(t *testing.T) {
+	t.Parallel()
+	dir := folderWithDocuments(t, shopNamespace, secretWith(password), clusterPolicy("Namespace", "generate: {apiVersion: v1, kind: ConfigMap, namespace: shop, name: settings, "+
+		"data: {metadata: {labels: {team: payments}}, data: {tier: standard, memory: 1024Mi, image: 'shop:1.2.3', secretName: tls}}}"))
+	require.Zero(t, pregenIn(t, dir, "render", "--write", ".").code)
+	for _, edit := range [][2]string{{"standard", "XL-PLAN42"}, {"payments", "billing"}, {"1024Mi", "2Gi"}, {"1.2.3", "2"}} {
+		rewrite(t, dir, edit[0], edit[1])
+	}
+	edited := pregenIn(t, dir, "render", "--check", ".").stdout
+	assert.Contains(t, edited, "-  tier: standard\n")
+	assert.NotContains(t, edited, "hidden")
+
+	require.Zero(t, pregenIn(t, dir, "render", "--write", ".").code)
+	rewrite(t, dir, shopNamespace, "")
+	removed := pregenIn(t, dir, "render", "--check", ".")
+	assert.Contains(t, removed.stdout, "-  tier: XL-PLAN42\n")
+	assert.NotContains(t, removed.stdout+removed.stderr, "hidden")
 }

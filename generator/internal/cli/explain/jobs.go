@@ -41,6 +41,7 @@ func (e *Explanation) jobs() []Job {
 		job := Job{Object: show(id.String()), Name: show(id.Name), ids: []object.ID{id}}
 		if final.Item != nil || generated[o] == nil {
 			job.Location = locate(before, "")
+			job.File = show(job.File)
 		}
 		if g := generated[o]; g != nil {
 			before, job.Rule, job.Trigger = g.Object, diag.Printable(g.Owner.Rule), show(g.Owner.Trigger)

@@ -95,6 +95,8 @@ func (e *Explanation) trigger(r *cluster.Resource, outcome Outcome) Trigger {
 func (e *Explanation) outcome(o expand.Outcome, field string) Trigger {
 	t := e.trigger(o.Trigger, Generates)
 	t.setReasons(field, o.Reasons...)
+	// In a chain, a condition may quote what an earlier rule made of a Secret.
+	t.Reason, t.lines = e.redactor.Message(t.Reason), lists.Map(t.lines, e.redactor.Message)
 	switch {
 	case o.Status == policy.Unmatched:
 		t.Outcome = Unmatched

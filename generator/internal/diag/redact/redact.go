@@ -2,7 +2,9 @@
 //
 // It guards twice. While a rule runs, a Taint keeps what was computed from a
 // Secret out of messages. Afterwards a Redactor hides Secrets' values wherever
-// they still stand: in a name, a key, or the diff of a file.
+// they still stand: in a name, a key, or the diff of a file. Earlier output may
+// hold a value that no Secret has any more, so there it also hides what the
+// input does not account for.
 package redact
 
 import (
@@ -10,13 +12,13 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"index/suffixarray"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/ownership"
 )
 
 const (
@@ -45,71 +47,56 @@ func Values(secret *object.Object) []string {
 
 // Redactor hides the Secrets of one run. It is safe for concurrent use.
 type Redactor struct {
-	// tainted has the owners whose objects, now or earlier, may be computed from a Secret.
-	tainted     map[ownership.Owner]bool
-	all, inName func() *strings.Replacer
+	// known is all that the run read or generated.
+	known, generated []*object.Object
+
+	// The rest is costly, and most runs need little of it.
+	lineage                  func() *lineage
+	authored, open           func() vocabulary
+	inSecret                 func() func(part string) bool
+	present, all, inMessages func() *strings.Replacer
 }
 
 // New returns the Redactor for a run that read some objects and generated others.
 func New(kinds *cluster.Kinds, read []*object.Object, generated map[*object.Object]Taint) *Redactor {
-	r := &Redactor{tainted: taintedOwners(kinds, read, generated)}
-	known := slices.Clone(read)
-	for o := range generated {
-		known = append(known, o)
-	}
-	values := sync.OnceValue(func() []string { return worthHiding(known) })
-	r.all = sync.OnceValue(func() *strings.Replacer { return replacerOf(values()) })
-	r.inName = sync.OnceValue(func() *strings.Replacer {
-		var names strings.Builder
-		for _, o := range known {
-			if r.isTainted(o) {
-				names.WriteString(o.ID.Key() + "\n")
-			}
+	r := &Redactor{generated: slices.Collect(maps.Keys(generated))}
+	r.lineage = sync.OnceValue(func() *lineage { return newLineage(kinds, read, generated) })
+	r.known = slices.Concat(read, r.generated)
+	r.authored, r.open = sync.OnceValue(r.authoredWords), sync.OnceValue(r.openWords)
+	r.inSecret = sync.OnceValue(func() func(string) bool { return finder(strings.ToLower(strings.Join(secretValues(r.known), "\n"))) })
+	values, derived := sync.OnceValue(func() []string { return worthHiding(r.known) }), sync.OnceValue(r.derivedTexts)
+	r.present = sync.OnceValue(func() *strings.Replacer { return replacerOf(values()) })
+	r.all = sync.OnceValue(func() *strings.Replacer { return replacerOf(values(), derived()) })
+	r.inMessages = sync.OnceValue(func() *strings.Replacer {
+		if !slices.ContainsFunc(read, (*object.Object).Generated) && !slices.ContainsFunc(r.generated, func(o *object.Object) bool { return generated[o] != Untainted }) {
+			return replacerOf()
 		}
-		if names.Len() == 0 {
-			return replacerOf(nil)
-		}
-		inName := finder(names.String())
-		return replacerOf(slices.DeleteFunc(slices.Clone(values()), func(value string) bool { return !inName(value) }))
+		return replacerOf(r.inNames(values()), derived())
 	})
 	return r
 }
 
-// Text hides every Secret's value in a text.
+// inNames returns the values that a rule may have put in a name.
+func (r *Redactor) inNames(values []string) []string {
+	if len(values) == 0 {
+		return nil
+	}
+	names := map[string]bool{}
+	for _, o := range r.known {
+		if o.Generated() && (r.lineage().exposure(o) == tainted || !r.lineage().isCurrent(o)) {
+			names[o.ID.Namespace], names[o.ID.Name] = true, true
+		}
+	}
+	inName := finder(strings.Join(slices.Collect(maps.Keys(names)), "\n"))
+	return slices.DeleteFunc(slices.Clone(values), func(value string) bool { return !inName(value) })
+}
+
+// Text hides every Secret's value in a text, and what rules have made of one.
 func (r *Redactor) Text(text string) string { return r.all().Replace(text) }
 
-// Message hides only the values that a rule has put in a name. A diagnostic
-// quotes no others, and one of them may be an ordinary word of its text.
-func (r *Redactor) Message(text string) string { return r.inName().Replace(text) }
-
-func (r *Redactor) isTainted(o *object.Object) bool {
-	return o.Generated() && r.tainted[ownership.Of(o)]
-}
-
-func taintedOwners(kinds *cluster.Kinds, read []*object.Object, generated map[*object.Object]Taint) map[ownership.Owner]bool {
-	tainted := map[ownership.Owner]bool{}
-	for o, taint := range generated {
-		tainted[ownership.Of(o)] = taint != Untainted
-	}
-	// Of what is no longer generated, only the marks and the policy can tell.
-	suspects := map[string]bool{}
-	for _, o := range read {
-		if o.ID.Kind.IsPolicy() && mentionsSecret(o) {
-			id, _ := kinds.Locate(o.ID)
-			suspects[ownership.Rule(id, "")] = true
-		}
-	}
-	for _, o := range read {
-		if !o.Generated() {
-			continue
-		}
-		owner := ownership.Of(o)
-		if _, known := tainted[owner]; !known {
-			tainted[owner] = suspects[owner.Policy()] || strings.HasPrefix(owner.Trigger, object.Secret.Name+"/")
-		}
-	}
-	return tainted
-}
+// Message hides only what a rule has put in an object. A diagnostic quotes no
+// other value, and one of them may be an ordinary word of its text.
+func (r *Redactor) Message(text string) string { return r.inMessages().Replace(text) }
 
 // mentionsSecret reports whether a policy may read or spell out a Secret. It is
 // wider than Literals, which leaves reading to the taint of a running rule.
@@ -117,13 +104,7 @@ func mentionsSecret(policy *object.Object) bool {
 	return object.AnyString(policy.Value["spec"], func(text string) bool { return strings.Contains(strings.ToLower(text), "secret") })
 }
 
-// worthHiding returns the values of the Secrets among the objects, the longest
-// first, as one may lie within another.
-//
-// It leaves out a value that is also a name or a policy's text: hiding the
-// Namespace "tenant" would only give away that a Secret holds that word.
-func worthHiding(objects []*object.Object) []string {
-	var values []string
+func secretValues(objects []*object.Object) (values []string) {
 	for _, o := range objects {
 		if IsSecret(o.ID.Kind) {
 			for _, value := range Values(o) {
@@ -131,12 +112,20 @@ func worthHiding(objects []*object.Object) []string {
 			}
 		}
 	}
+	slices.Sort(values)
+	return slices.Compact(values)
+}
+
+// worthHiding returns the values of the Secrets among the objects.
+//
+// It leaves out a value that is also a name or a policy's text: hiding the
+// Namespace "tenant" would only give away that a Secret holds that word.
+func worthHiding(objects []*object.Object) []string {
+	values := secretValues(objects)
 	if len(values) == 0 {
 		return nil
 	}
-	isPublic := finder(publicText(objects))
-	slices.SortFunc(values, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
-	return slices.DeleteFunc(slices.Compact(values), func(value string) bool { return len(value) < shortest || isPublic(value) })
+	return slices.DeleteFunc(values, finder(publicText(objects)))
 }
 
 // finder returns a test of whether a text contains a value, for many values.
@@ -161,10 +150,15 @@ func publicText(objects []*object.Object) string {
 	return public.String()
 }
 
-func replacerOf(values []string) *strings.Replacer {
+// replacerOf tries the longest value first, as one may lie within another.
+func replacerOf(lists ...[]string) *strings.Replacer {
+	values := slices.Concat(lists...)
+	slices.SortFunc(values, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
 	var pairs []string
-	for _, value := range values {
-		pairs = append(pairs, value, hidden)
+	for _, value := range slices.Compact(values) {
+		if len(value) >= shortest {
+			pairs = append(pairs, value, hidden)
+		}
 	}
 	return strings.NewReplacer(pairs...)
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/pregen-dev/pregen/generator/internal/object"
 )
@@ -40,9 +39,7 @@ func isPublic(path []string) bool {
 // Literals returns the taint of a policy's own text. One that has the kind
 // Secret as a word may hold a Secret's value as a literal.
 func Literals(policy *object.Object) Taint {
-	if object.AnyString(policy.Value["spec"], func(text string) bool {
-		return slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }), object.Secret.Name)
-	}) {
+	if hasWord(policy.Value["spec"], object.Secret.Name) {
 		return SpellsSecret
 	}
 	return Untainted
