@@ -73,14 +73,14 @@ var (
 	removeLabel = edit("remove the label", "pregen.dev/generated: 'true'", "")
 )
 
-func applied(policy string) string { return strings.Replace(policy, localConfig, "", 1) }
+func notLocal(policy string) string { return strings.Replace(policy, localConfig, "", 1) }
 
 func adviceOnRules() []advised {
 	falseForAll := `preconditions: {all: [{key: a, operator: Equals, value: b}]}, `
 	onPods := "  - {name: v, match: {any: [{resources: {kinds: [Pod]}}]}, validate: {message: m, pattern: {spec: {}}}}\n"
 	owned := "generate: {apiVersion: v1, kind: ConfigMap, name: c, namespace: shop, data: {metadata: {ownerReferences: [{uid: '{{request.object.metadata.uid}}'}]}}}"
 	return []advised{
-		{"second-owner", "render app", inApp(applied(generating), shopNamespace), []cure{
+		{"second-owner", "render app", inApp(notLocal(generating), shopNamespace), []cure{
 			flags("dropPolicies", "--drop-policies"), edit("local-config", "annotations: {", "annotations: {"+localConfig),
 		}},
 		{"no-trigger", "render app", with(inApp(generating), "shop.yaml", shopNamespace), []cure{
@@ -89,7 +89,7 @@ func adviceOnRules() []advised {
 		}},
 		{"no-trigger", "render app", inApp(strings.Replace(generating, "]}", "], operations: [DELETE]}", 1), shopNamespace), []cure{skipPolicy}},
 		{"cluster-field", "render app", inApp(clusterPolicy("Namespace", generateConfigMap("c", "{{request.object.status.phase || ''}}")), shopNamespace), []cure{skipPolicy}},
-		{"cluster-only", "render app --drop-policies", inApp(applied(clusterPolicy("Namespace", falseForAll+generateConfigMap("c", "{{time_now()}}"))), shopNamespace), []cure{skipPolicy}},
+		{"cluster-only", "render app --drop-policies", inApp(notLocal(clusterPolicy("Namespace", falseForAll+generateConfigMap("c", "{{time_now()}}"))), shopNamespace), []cure{skipPolicy}},
 		{"condition-error", "render app", inApp(strings.Replace(generating, "generate:", strings.Replace(falseForAll, "key: a", "key: '{{request.object.spec.a}}'", 1)+"generate:", 1), shopNamespace),
 			[]cure{edit("default", "spec.a}}", "spec.a || `0`}}")}},
 		{"user-criteria", "render app", inApp(strings.Replace(generating, "[{resources", "[{roles: [admin], resources", 1), shopNamespace), []cure{skipPolicy}},
@@ -100,7 +100,7 @@ func adviceOnRules() []advised {
 		{"owner-dropped", "render app", inApp(clusterPolicy("Namespace", owned), shopNamespace), []cure{edit("remove it", "{uid: '{{request.object.metadata.uid}}'}", "")}},
 		{"kyverno-labels", "render app", inApp(generating, shopNamespace, "{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {selector: {generate.kyverno.io/policy-name: p}}}\n"),
 			[]cure{edit("pregen.dev/generated", "generate.kyverno.io/policy-name: p", "pregen.dev/generated: 'true'")}},
-		{"autogen", "render app --drop-policies", inApp(applied(generating)+onPods, shopNamespace),
+		{"autogen", "render app --drop-policies", inApp(notLocal(generating)+onPods, shopNamespace),
 			[]cure{edit("autogen-controllers: none", "annotations: {", "annotations: {pod-policies.kyverno.io/autogen-controllers: none")}},
 		{"is not in the input", "render app", with(inApp(cloning, shopNamespace), "secret.yaml", secret), []cure{
 			flags("context", "--context secret.yaml"), flags("policies", "--policies secret.yaml"), skipPolicy,
@@ -176,7 +176,7 @@ func adviceOnPackages() []advised {
 		{"context-secret", "render --write app --context secret.yaml", with(inApp(cloning, shopNamespace), "secret.yaml", secret), []cure{
 			{words: "under policies", args: "render --write app --policies secret.yaml"}, skipPolicy,
 		}},
-		{"dropPolicies: is refused", "render --write app --drop-policies", inApp(applied(generating), shopNamespace),
+		{"dropPolicies: is refused", "render --write app --drop-policies", inApp(notLocal(generating), shopNamespace),
 			[]cure{{words: "turn it off, and annotate", args: "render --write app", edits: []string{"annotations: {", "annotations: {" + localConfig}}}},
 		{"sources: is refused", "render --write app --sources p.yaml", with(inApp(shopNamespace), "p.yaml", generating),
 			[]cure{{words: "under policies", args: "render --write app --policies p.yaml"}}},

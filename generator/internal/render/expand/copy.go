@@ -88,8 +88,8 @@ func (b *targetBuilder) checkSecrets(source *cluster.Resource) {
 	}
 	for _, secret := range b.request.SecretsRead() {
 		if secret.Object.Origin.Role == object.FromContext && (secret == source || (source == nil && b.holdsValueOf(secret))) {
-			b.diagnostics.Add(b.policy().Place(b.field).Errorf("this copies %s from context into files, where git would keep its value", secret.ID).
-				Curef("give its SOPS file under policies, leave the rule to the cluster with %s, or allow this", object.SkipAnnotation).WithCode(diag.ContextSecret))
+			b.diagnostics.Add(b.policy().Place(b.field).Errorf("git would keep the value of %s", secret.ID).
+				Curef("it comes from context: give its SOPS file under policies, leave the rule to the cluster with %s, or allow this", object.SkipAnnotation).WithCode(diag.ContextSecret))
 			return
 		}
 	}
