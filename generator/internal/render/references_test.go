@@ -113,7 +113,8 @@ func TestWhatIsAReference(t *testing.T) {
 		got := map[[2]bool]string{{true, false}: follows, {false, true}: warns, {false, false}: quiet}[[2]bool{r.objects[1].Changed(), r.log != ""}]
 		assert.Equal(t, want, got, "%s\n%s", container, r.log)
 		if want == follows {
-			assert.NotRegexp(t, `\bm(-?["\],; ]|-0123456789)`, r.text[strings.Index(r.text, "Deployment"):])
+			_, rewritten, _ := strings.Cut(r.text, "Deployment")
+			assert.NotRegexp(t, `\bm(-?["\],; ]|-0123456789)`, rewritten)
 		}
 	}
 }

@@ -88,8 +88,9 @@ func LooksNamed(word string) bool {
 func namedWords(text string) iter.Seq[string] {
 	inName := func(c byte) bool { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '-' || c == '.' }
 	return func(yield func(string) bool) {
-		for start, end := 0, 0; start < len(text); start = end + 1 {
-			for end = start; end < len(text) && inName(text[end]); {
+		for end := 0; end < len(text); end++ {
+			start := end
+			for end < len(text) && inName(text[end]) {
 				end++
 			}
 			word := strings.TrimRight(text[start:end], ".")
