@@ -125,7 +125,7 @@ func adviceOnJobs() []advised {
 		{"unclear-reference", "render app", inApp(migration, webWith("args: [--after, m-]")),
 			[]cure{edit("variable with JOB", "args: [--after, m-]", "args: [--after, $(JOB)], env: [{name: JOB, value: m-}]")}},
 		{"unclear-reference", "render app", inApp(jobWith("name: m-, namespace: shop", "", ""), waiting), []cure{setNamespace}},
-		{"unclear-reference", "render app", with(inApp(waiting), "job.yaml", migration), []cure{flags("together with its Job", "job.yaml")}},
+		{"unclear-reference", "render app", with(inApp(waiting), "job.yaml", migration), []cure{flags("the two together", "job.yaml")}},
 		{"unclear-reference", "render app", inApp(migration, strings.Replace(waiting, "name: web", "name: web, annotations: {pregen.dev/skip: 'true'}", 1)),
 			[]cure{edit("take pregen.dev/skip off", "pregen.dev/skip: 'true'", "")}},
 		{"immutable-job", "render app", inApp(migration, jobWith("name: fixed", "args: [job, m-]", "")), []cure{edit("generateName", "name: fixed", "name: fixed, generateName: fixed-")}},
@@ -138,6 +138,11 @@ func adviceOnJobs() []advised {
 		{"unhashed", "render app", inApp(jobWith("name: m-", "args: [9007199254740993]", "")), []cure{edit("quote it", "9007199254740993", "'9007199254740993'")}},
 		{"unnamed", "render app --jobs-kinds argoproj.io/Workflow", inApp(migration), []cure{
 			{words: "set jobs.kinds to argoproj.io/Workflow,batch/Job", args: "render app --jobs-kinds argoproj.io/Workflow,batch/Job"}, edit("give it a name", "m-", "m"),
+		}},
+		{"unnamed", "render app", inApp(jobWith("name: m--prod", "", "")), []cure{edit("a generateName", "name: m--prod", "name: m--prod, generateName: m-")}},
+		{"no-effect", "render app", inApp(jobWith("name: m-, labels: {pregen.dev/salt: a}", "", "")), []cure{edit("make it an annotation", "labels", "annotations")}},
+		{"unclear-reference", "render app", inApp(jobWith("name: prod-m-", "", ""), waiting), []cure{
+			edit("a generateName", "name: prod-m-", "name: prod-m-, generateName: m-"), edit("its whole prefix", "job, m-", "job, prod-m-"),
 		}},
 		{"would both be named", "render app", inApp(migration, jobWith("generateName: m-", "image: i", "")), []cure{
 			edit("another prefix", "generateName: m-", "generateName: n-"), edit("pregen.dev/salt", "generateName: m-", "generateName: m-, annotations: {pregen.dev/salt: '2'}"),

@@ -40,6 +40,7 @@ const (
 	DeletedJob       Code = "deleted-job"
 	Unhashed         Code = "unhashed"
 	Unnamed          Code = "unnamed"
+	NoEffect         Code = "no-effect"
 )
 
 // Errors that can be allowed.
@@ -54,7 +55,7 @@ func Codes() []string {
 	return lists.Map([]Code{
 		SecondOwner, NoTrigger, ClusterField, ConditionError, UserCriteria, NamespaceLabels, OwnerDropped, ClusterUse, KyvernoLabels, Autogen, PartialDump,
 		OtherRun, StaleOutput, PartialNaming, Unlisted, EditedOutput, EmptyFile, DuplicateKey,
-		TTL, KeepOld, UnclearReference, ImmutableJob, DeletedJob, Unhashed, Unnamed,
+		TTL, KeepOld, UnclearReference, ImmutableJob, DeletedJob, Unhashed, Unnamed, NoEffect,
 		PartialNew, ContextSecret, EmptyInput,
 	}, func(code Code) string { return string(code) })
 }

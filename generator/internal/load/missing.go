@@ -45,8 +45,12 @@ func (files *Files) missing(role object.Role) (errs diag.List, others []reconcil
 	}
 	warnings := slices.Clone(files.unseen)
 	for _, f := range files.All {
-		if f.Empty() && len(f.Diagnostics) == 0 && !reported[f.Real] {
+		switch {
+		case len(f.Diagnostics) > 0 || reported[f.Real]:
+		case f.Empty():
 			warnings.Add(unseen(f.Name(), "is empty", "restore it, or delete it"))
+		case f.HasRemnant() && f.Root != nil:
+			warnings.Add(unseen(f.Name(), "has text that is no object", "restore it, or delete it"))
 		}
 	}
 	if role == object.FromPolicies && len(errs) == 0 && len(files.arguments) > 0 &&

@@ -117,6 +117,17 @@ func (f *File) NonObjectLines() []int {
 	return f.linesOf(func(d *document) bool { return len(d.objects) == 0 && !isList(d.root) })
 }
 
+// HasRemnant reports whether a document is no object, and looks like what a slip has left in place of
+// one: plain text, an error message, or an object that has lost its head.
+func (f *File) HasRemnant() bool {
+	return len(f.linesOf(func(d *document) bool {
+		root := d.root
+		isMessage := root.Kind == yaml.MappingNode && len(root.Content) == 2 && strings.Contains(root.Content[1].Value, " ")
+		return len(d.objects) == 0 && !isList(root) && !f.untyped &&
+			(root.Kind == yaml.ScalarNode || isMessage || object.Field(root, "metadata") != nil || object.Field(root, "spec") != nil)
+	})) > 0
+}
+
 // ListLines returns the lines at which Lists start.
 func (f *File) ListLines() []int { return f.linesOf(func(d *document) bool { return isList(d.root) }) }
 

@@ -219,6 +219,12 @@ func TestWhatTheHashMayMiss(t *testing.T) {
 		{"", defaults, []string{job("name: m-", "args: ['$(HOST)'], "+uses)}},
 		{"", defaults, []string{job("name: m-", "args: ['${A} $(date) $(B) $$(C) $(DB_SERVICE_HOST)'], env: [{name: B, value: 'x ${D}'}], image: 'i:$${E}'")}},
 
+		{"salt: ${V} is filled in", defaults, []string{job("name: m-, annotations: {pregen.dev/salt: '${V}'}", "")}},
+		{"data.k: ${V} is filled in", defaults, []string{job("name: m-", uses), configMap("name: s", "k: '${V}', sh: 'echo ${W}'")}},
+		{"image: ${V} is filled in", defaults, []string{job("name: m-, annotations: {pregen.dev/rerun-on: '*'}", ""), workload("Deployment", "name: web", "image: 'i:${V}'")}},
+		{"ConfigMap/s reruns only m-", defaults, []string{job("name: m-", uses), configMap("name: s", ""), job("name: n-, annotations: {pregen.dev/rerun-on: Job/m}", "")}},
+		{"", defaults, []string{job("name: m-", uses), configMap("name: s", ""), job("name: n-, annotations: {pregen.dev/rerun-on: 'Job/m, ConfigMap/s'}", "")}},
+
 		{"steps: is not hashed", tasks, []string{task("steps: [a]")}},
 		{"steps: is not hashed", tasks, []string{task("steps: [a], spec: {a: b}")}},
 		{"has no spec", tasks, []string{task("")}},
@@ -237,6 +243,7 @@ func TestAnObjectThatGoesOutWithoutAName(t *testing.T) {
 	for input, warns := range map[string]bool{
 		workflow("generateName: m-"):                                                           true,
 		workflow("generateName: m-, name: m-"):                                                 true,
+		job("name: m--prod", ""):                                                               true,
 		configMap("name: m-", ""):                                                              true,
 		workflow("generateName: m-, name: m"):                                                  false,
 		workflow("generateName: m-, annotations: {argocd.argoproj.io/hook: Sync}"):             false,
@@ -245,4 +252,17 @@ func TestAnObjectThatGoesOutWithoutAName(t *testing.T) {
 	} {
 		assert.Equal(t, warns, strings.Contains(succeed(t, defaults, input).log, "[unnamed]"), input)
 	}
+}
+
+func TestWhatIsWrittenForPregenAndDoesNothing(t *testing.T) {
+	for input, want := range map[string]string{
+		job("name: m-, annotations: {pregen.dev/sallt: a}", ""):                                                                            `did you mean "pregen.dev/salt"`,
+		job("name: m, annotations: {pregen.dev/salt: a}", ""):                                                                              "is for a named Job",
+		job("name: m-, labels: {pregen.dev/salt: a}", ""):                                                                                  "is no label",
+		job("name: seed-, annotations: {pregen.dev/generate-name: m-}", ""):                                                                "earlier prefix m- wins",
+		"{apiVersion: batch/v1, kind: Job, metadata: {name: m-}, spec: {template: {metadata: {annotations: {pregen.dev/rerun-on: '*'}}}}}": "is in the pod template",
+	} {
+		assert.Regexp(t, want+`.*\[no-effect\]\n$`, succeed(t, defaults, input).log)
+	}
+	assert.Empty(t, succeed(t, defaults, job("name: prod-m-, annotations: {pregen.dev/generate-name: m-}", "")).log)
 }

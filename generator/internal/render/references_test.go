@@ -58,9 +58,9 @@ func TestAGeneratedJobAnswersToItsLastName(t *testing.T) {
 func TestNoReferenceGoesStaleInSilence(t *testing.T) {
 	first := succeed(t, defaults, namespace("a"), clusterPolicy("p", rule("r", onNamespaces, aJob)), workload("Deployment", "name: web, namespace: a", "args: [job/seed-]"))
 	for want, edits := range map[string][]string{
-		"which is no longer generated":  {"name: seed,", "name: sow,"},
-		"take pregen.dev/skip off":      {"image: seed}", "image: new}", "name: web,", "name: web, annotations: {pregen.dev/skip: 'true'},"},
-		"the prefix of no Job in sight": {"args: [", "args: [job/sead-, "},
+		"which is no longer generated": {"name: seed,", "name: sow,"},
+		"take pregen.dev/skip off":     {"image: seed}", "image: new}", "name: web,", "name: web, annotations: {pregen.dev/skip: 'true'},"},
+		"names no Job in sight":        {"args: [", "args: [job/sead-, "},
 	} {
 		assert.Regexp(t, want+`.*\[unclear-reference\]`, succeed(t, defaults, strings.NewReplacer(edits...).Replace(first.text)).log)
 	}
@@ -103,6 +103,13 @@ func TestWhatIsAReference(t *testing.T) {
 		"args: [--after, m-0123456789]":                              warns,
 		script(`for j in m- other-; do kubectl wait job/$j; done`):   warns,
 		script(`kubectl get pods --field-selector metadata.name=m-`): warns,
+		"command: [kubectl, logs, -f, job/m]":                        follows,
+		script(`J=m; kubectl wait job/$J`):                           warns,
+		script(`kubectl get pods -l 'job-name in (m)'`):              warns,
+		"args: [job, $(NAME)], env: [{name: NAME, value: m}]":        warns,
+		"env: [{name: JOB, value: n-}]":                              warns,
+		"args: [job, gone-0123456789]":                               warns,
+		script(`JOB="m-"$SHA; kubectl get job other > m # not m`):    quiet,
 		"command: [python, jobs/m]":                                  quiet,
 		"args: [m, up, /opt/jobs/m, cronjob/m, m-db]":                quiet,
 		script(`echo "job m is done"; kubectl apply -f jobs/m`):      quiet,
@@ -130,8 +137,14 @@ func TestTextElsewhereDrawsAWarning(t *testing.T) {
 		{`"m" will not follow Job/m-;`, all, []string{job("name: m", "image: i"), configMap("name: s", "sh: 'kubectl wait job/m'")}},
 		{`spec.steps\[0\].script: "m-" will not`, defaults, []string{named, "{apiVersion: tekton.dev/v1, kind: Task, metadata: {name: t}, spec: {steps: [{script: 'kubectl logs job/m-'}]}}"}},
 		{`metadata.annotations.after: "m-" will not`, defaults, []string{named, configMap("name: s, annotations: {after: m-}", "")}},
-		{`"m-" is the prefix of no Job in sight`, defaults, []string{configMap("name: s", "sh: 'kubectl wait job/m-'")}},
-		{`"m-" is the prefix of no Job in sight`, defaults, []string{"{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {selector: {job-name: m-}}}"}},
+		{`"m-" names no Job in sight`, defaults, []string{configMap("name: s", "sh: 'kubectl wait job/m-'")}},
+		{`"m-" names no Job in sight`, defaults, []string{"{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {selector: {job-name: m-}}}"}},
+		{`"m" may mean Job/prod-m-; if an overlay`, defaults, []string{job("name: prod-m-", ""), workload("Deployment", "name: web", "args: [job, m]")}},
+		{`"m-" is in another namespace`, defaults, []string{job("name: m-, namespace: a", ""), workload("Deployment", "name: web, namespace: b", "env: [{name: JOB, value: m-}]")}},
+		{`"m-" is taken for Job/a/m-`, defaults, []string{
+			job("name: m-, namespace: a", ""), job("name: m-, namespace: b", "image: i"), workload("Deployment", "name: web, namespace: a", "args: ['kubectl wait job/m- -n $NS']"),
+		}},
+		{`^$`, defaults, []string{job("name: m-", "env: [{name: BUCKET, value: m-}]")}},
 		{`^$`, all, []string{job("name: m, labels: {app: m}", "image: i"), configMap("name: m", "sh: 'run m; see job m'")}},
 		{`^$`, defaults, []string{workload("Deployment", "name: web", "args: [--prefix=m-, --job-prefix=m-, job/m]")}},
 		{`^$`, defaults, []string{named, configMap("name: s, annotations: {pregen.dev/allow: unclear-reference}", "sh: 'wait m-'")}},
@@ -167,4 +180,10 @@ func TestAJobThatIsRecreatedMayChange(t *testing.T) {
 		log := succeed(t, defaults, job("name: m-", ""), job("name: fixed, annotations: {"+annotations+"}", "args: [job, m-]")).log
 		assert.Equal(t, isRecreated, log == "", annotations)
 	}
+}
+
+func TestNoJobWaitsForItself(t *testing.T) {
+	r := succeed(t, defaults, job("name: m-", "args: [job, m]"))
+	assert.Contains(t, r.text, "args: [job, m]")
+	assert.Empty(t, r.log)
 }

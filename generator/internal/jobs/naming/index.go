@@ -152,7 +152,8 @@ func (x *Index) matches(referrer *object.Object, m refs.Mention) (matches []*job
 		}
 	}
 	matches = inSameOverlay(x.lookUp(m.Kind, namespace, m.Name), referrer)
-	return matches, m.Certainty == refs.Certain || refs.LooksNamed(m.Name)
+	waitsForItself := m.Certainty == refs.Awaited && len(matches) == 1 && matches[0].Object == referrer
+	return matches, (m.Certainty.IsCertain() && !waitsForItself) || refs.LooksNamed(m.Name)
 }
 
 // inSameOverlay chooses as kustomize does, where one base is included twice:

@@ -1,7 +1,6 @@
 package naming
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -9,7 +8,6 @@ import (
 	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/jobs/refs"
 	"github.com/pregen-dev/pregen/generator/internal/object"
-	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 	"github.com/pregen-dev/pregen/generator/internal/util/parallel"
 )
 
@@ -40,6 +38,7 @@ type renaming struct {
 	*Index
 	Batch
 	candidates func() *candidates
+	byPart     func() map[object.ID]*job
 	removed    *Index
 	cyclic     bool
 	// finalNames has the names that Jobs come out with.
@@ -53,11 +52,12 @@ type renaming struct {
 // and how each name came about.
 func (n *Namer) Name(batch Batch) ([]*object.Object, []Named, diag.List) {
 	r := &renaming{Index: n.Index(batch.Objects, batch.Earlier), removed: n.Index(batch.Removed, nil), Batch: batch}
+	r.byPart = sync.OnceValue(r.jobsByPart)
 	r.candidates = sync.OnceValue(func() *candidates { return r.Index.candidates(slices.Concat(batch.Objects, batch.Triggers)) })
 
-	// With no Job in sight, only a prefix can be told for a reference to one.
+	// With no Job in sight, only a prefix or a hash can be told for a reference to one.
 	inQuestion := parallel.Map(batch.Objects, func(o *object.Object) bool {
-		return len(r.named)+len(r.removed.named) > 0 || refs.HasPrefixWord(o.Value)
+		return len(r.named)+len(r.removed.named) > 0 || refs.HasNamedWord(o.Value)
 	})
 	found := make([]mentions, len(batch.Objects))
 	parallel.Each(len(found), func(i int) {
@@ -86,6 +86,7 @@ func (n *Namer) Name(batch Batch) ([]*object.Object, []Named, diag.List) {
 			renamed[i] = o.Edit(r.finalValue(o, named))
 		}
 		r.checkUnnamed(o)
+		r.checkAnnotations(o)
 		if inQuestion[i] {
 			r.checkReferences(o, found[i].references)
 			r.checkUnchanged(o, renamed[i], found[i])
@@ -147,23 +148,6 @@ func (r *renaming) finalValue(o *object.Object, named bool) map[string]any {
 		value = withNoPrune(value)
 	}
 	return value
-}
-
-// checkUnnamed warns of an object that asks for a name, and will go out without one.
-func (r *renaming) checkUnnamed(o *object.Object) {
-	name, kind := o.ID.Name, o.ID.Kind
-	asks := strings.HasSuffix(name, "-") || object.Get(o.Value, "metadata", "generateName") != nil
-	// Argo CD creates a hook, and does not apply it.
-	if !asks || r.jobs[o] != nil || !o.Applied() || r.leavesAlone(o) || (name == "" && isHook(o)) || (name != "" && object.BrokenNameRule(kind, name) == "") {
-		return
-	}
-	cure := "give it a name"
-	// Without a spec, there would be nothing to hash.
-	if o.Value["spec"] != nil {
-		kinds := lists.Map(append(r.config.NamedKinds(), kind), func(k object.Kind) string { return cmp.Or(k.Group, "v1") + "/" + k.Name })
-		cure += ", or set jobs.kinds to " + strings.Join(kinds, ",")
-	}
-	r.report(o, o.Place("metadata").Warnf(diag.Unnamed, "has no valid name, and is not in jobs.kinds").Curef("%s", cure))
 }
 
 func (r *renaming) checkCollisions() {

@@ -40,19 +40,48 @@ func (r *renaming) checkHash(j *job, data HashData) {
 			r.report(j.Object, d.At(j.Place(path.under("spec"))))
 		} else if text, isText := value.(string); isText && strings.Contains(text, "$") {
 			if variable := r.lateVariable(j, path, text); variable != "" {
-				r.report(j.Object, warn(j.Object, path.under("spec"), "%s is filled in after the hash", variable).
-					Curef("fill it in before pregen runs, or allow this if a change of it need not run the Job"))
+				r.report(j.Object, filledInLater(variable).At(j.Place(path.under("spec"))))
 			}
 		}
 	})
+	if found := fluxVariable.FindStringSubmatch(data.JobSalt); found != nil {
+		r.report(j.Object, filledInLater(found[1]).At(j.Place(annotationField(object.SaltAnnotation))))
+	}
 	for _, input := range data.Inputs {
-		o := input.object
-		inspect(inputContent(o.ID.Kind, o.Value), nil, func(path fieldPath, value any) {
-			if d := lostInDigest(path, value); d != nil {
-				r.report(o, d.At(o.Place(path.under(strings.Join(object.TemplatePath(o.ID.Kind), ".")))), j.Object)
+		r.checkInput(j, input, data.Inputs)
+	}
+}
+
+// checkInput is checkHash for one of a Job's inputs.
+func (r *renaming) checkInput(j *job, input Input, all []Input) {
+	o := input.object
+	inspect(inputContent(o.ID.Kind, o.Value), nil, func(path fieldPath, value any) {
+		d, text := lostInDigest(path, value), object.Text(value)
+		// Other text may well be a program's own template.
+		if path.key(0) == "image" || (o.ID.Kind == object.ConfigMap && strings.HasPrefix(text, "${")) {
+			if found := fluxVariable.FindStringSubmatch(text); found != nil && (path.key(0) == "image" || found[1] == text) {
+				d = filledInLater(found[1])
+			}
+		}
+		if d != nil {
+			r.report(o, d.At(o.Place(path.under(strings.Join(object.TemplatePath(o.ID.Kind), ".")))), j.Object)
+		}
+	})
+	if other := r.jobs[o]; other != nil && other.prefix != "" {
+		eachUse(o.Value["spec"], "", func(u use) {
+			for _, c := range r.used(other, u, other.namespace) {
+				if !slices.ContainsFunc(all, func(own Input) bool { return own.object == c.Object }) {
+					r.report(j.Object, j.Place(annotationField(object.RerunAnnotation)).Warnf(diag.Unhashed, "%s/%s reruns only %s", u.kind.Name, u.name, other.prefix).
+						Curef("list it here too: of a Job in this list, only the pod template counts"))
+				}
 			}
 		})
 	}
+}
+
+func filledInLater(variable string) *diag.Diagnostic {
+	return diag.Place{}.Warnf(diag.Unhashed, "%s is filled in after the hash", variable).
+		Curef("fill it in before pregen runs, or allow this if a change of it need not run the Job")
 }
 
 // has reports whether a namespace has the object that a use stands for.

@@ -36,13 +36,16 @@ var (
 	waitFor     = regexp.MustCompile(`wait.?for[^/]*$`)
 	waitForMode = regexp.MustCompile(`^job(?:-w[re])?$`)
 	interpreter = regexp.MustCompile(`(?:^|/)(?:python[\d.]*|node|ruby|perl|php|(?:ba|da|z)?sh|source|cd)$`)
-	// otherKind is a kind that only has job in its name.
-	otherKind = regexp.MustCompile(`(?i)(?:cron|scaled)[-_]?jobs?\b`)
+	// otherThing has job in its name, and is another kind or only a part of a name.
+	otherThing = regexp.MustCompile(`(?i)(?:cron|scaled)[-_]?job|prefix`)
 )
 
 func mayMentionJob(text string) bool {
 	return strings.Contains(text, "job") || strings.Contains(text, "Job") || strings.Contains(text, "JOB")
 }
+
+// namesAJob reports whether a word, a flag or a variable may be followed by a Job's name.
+func namesAJob(word string) bool { return mayMentionJob(word) && !otherThing.MatchString(word) }
 
 // entrypoint is the program to which a text's first words are arguments.
 type entrypoint uint8
@@ -72,7 +75,7 @@ func scanScript(text string, program entrypoint) (spans []span) {
 		}
 		for _, s := range c.spans {
 			s.start, s.end = s.start+start, s.end+start
-			if spans = append(spans, s); s.certainty == Certain {
+			if spans = append(spans, s); s.certainty.IsCertain() {
 				certain[text[s.start:s.end]] = true
 			}
 		}
@@ -103,23 +106,26 @@ func (c *command) scan(program entrypoint) {
 	for _, at := range shellWord.FindAllStringIndex(c.text, -1) {
 		start := at[1] - len(strings.TrimLeft(c.text[at[0]:at[1]], punctuation))
 		word, previous, known := strings.TrimRight(c.text[start:at[1]], punctuation), last(words, 1), len(c.spans)
-		isFlag, isValue := strings.HasPrefix(word, "-"), k.open && slices.Contains(valueFlags, previous)
+		isFlag, isValue := strings.HasPrefix(word, "-"), k.takesValue(previous)
 		onObjects := k.open && !k.takesNoJobs && !isValue
 		switch {
 		case !k.open && !mayMentionJob(word) && !mayMentionJob(previous):
-		case (isValue && slices.Contains(pathFlags, previous)) || interpreter.MatchString(previous):
+		case (isValue && slices.Contains(pathFlags, previous)) || interpreter.MatchString(previous) || strings.HasSuffix(previous, ">"):
 		case c.scanWord(start, at[1], onObjects) || isFlag || isValue:
-		case onObjects && k.onJobs,
-			waitForMode.MatchString(previous) && (waitFor.MatchString(last(words, 2)) || (len(words) == 1 && program == ofImage)):
+		case onObjects && k.onJobs:
 			c.add(quotedName, start, Certain)
-		case mayMentionJob(path.Base(previous)) && !wasValue && !strings.Contains(previous, "=") && !otherKind.MatchString(previous) && !c.endsInName(at[0]):
+		case waitForMode.MatchString(previous) && (waitFor.MatchString(last(words, 2)) || (len(words) == 1 && program == ofImage)):
+			c.add(quotedName, start, Awaited)
+		case namesAJob(path.Base(previous)) && !wasValue && !strings.Contains(previous, "=") && !c.endsInName(at[0]):
 			c.addList(start)
 		}
-		if prints && len(c.spans) > known && c.spans[known].certainty != Certain {
+		if prints && len(c.spans) > known && !c.spans[known].certainty.IsCertain() {
 			c.spans[known].certainty = Printed
 		}
-		k.read(c.text[at[0]:at[1]], word, isFlag || isValue)
-		words, wasValue, prints = append(words, word), isValue, prints || word == "echo" || word == "printf"
+		if k.read(c.text[at[0]:at[1]], word, isFlag || isValue) {
+			c.namespace = namespaceOfCall(c.text[at[1]:])
+		}
+		words, wasValue, prints = append(words, word), isValue, prints || word == "echo" || word == "printf" || strings.HasPrefix(word, "#")
 	}
 }
 
@@ -158,7 +164,7 @@ func (c *command) scanWord(start, end int, inKubectl bool) bool {
 			c.add(quotedName, to, Certain)
 		case at[6] >= 0:
 			c.add(quotedName, to, Likely)
-		case !otherKind.MatchString(c.text[from:to]) && (c.text[to-1] != '/' || !strings.HasPrefix(c.text[from:], ".")):
+		case namesAJob(c.text[from:to]) && (c.text[to-1] != '/' || !strings.HasPrefix(c.text[from:], ".")):
 			c.addList(to)
 		}
 	}
@@ -195,6 +201,8 @@ func continuesWord(c byte) bool {
 
 // endsName is false where a variable, a wildcard, a format or a path goes on with the name.
 func endsName(rest string) bool {
-	rest = strings.TrimLeft(rest, ".")
+	if rest = strings.TrimLeft(rest, "."); strings.HasPrefix(rest, `"$`) || strings.HasPrefix(rest, `'$`) || strings.HasPrefix(rest, `""$`) {
+		return false
+	}
 	return rest == "" || (!continuesWord(rest[0]) && strings.IndexByte("*{%=", rest[0]) < 0)
 }

@@ -12,10 +12,14 @@ import (
 // container rewrites the mentions in a container's command, args and env, or in a probe's command.
 func (w *walker) container(container map[string]any) map[string]any {
 	argv := lists.Map(slices.Concat(object.List(container, "command"), object.List(container, "args")), object.Text)
+	// Where the name is computed, any word may be it.
+	computes := slices.ContainsFunc(argv, mayMentionJob) && computedName.MatchString(strings.Join(argv, " "))
 	if slices.ContainsFunc(argv, mayMentionJob) {
 		spans, offset := scanArguments(argv, entrypointOf(container)), 0
 		for _, key := range []string{"command", "args"} {
-			container = setTexts(container, key, func(i int, text string) string { return w.replace(text, spans[offset+i], indexed(key, i)) })
+			container = setTexts(container, key, func(i int, text string) string {
+				return w.replace(text, withPlainWords(spans[offset+i], text, computes), indexed(key, i))
+			})
 			offset += len(object.List(container, key))
 		}
 	}
@@ -25,10 +29,10 @@ func (w *walker) container(container map[string]any) map[string]any {
 	for i, variable := range env {
 		text := object.String(variable, "value")
 		spans := scanScript(text, inText)
-		if name := object.String(variable, "name"); mayMentionJob(name) && !otherKind.MatchString(strings.ReplaceAll(name, "_", "-")) {
+		if namesAJob(object.String(variable, "name")) {
 			spans = withAllWords(spans, text)
 		}
-		if next := w.replace(text, spans, indexed("env", i)+".value"); next != text {
+		if next := w.replace(text, withPlainWords(spans, text, computes), indexed("env", i)+".value"); next != text {
 			if edited == nil {
 				edited = slices.Clone(env)
 			}
@@ -82,14 +86,42 @@ var (
 
 // withAllWords adds the other words of a text that could be names: NAME or NAMESPACE:NAME.
 func withAllWords(spans []span, text string) []span {
+	return withWords(spans, text, listEntry, func(start, end int) (span, bool) {
+		parts := qualifiedBy.FindStringSubmatch(text[start:end])
+		if parts == nil {
+			return span{}, false
+		}
+		return span{start: end - len(parts[2]), end: end, namespace: parts[1], certainty: Possible}, true
+	})
+}
+
+var (
+	computedName = regexp.MustCompile(`\b` + kindPattern + `[/ ]["']?\$|\bjob-name in|\bjobs? .*metadata\.name=|\)/jobs/`)
+	plainWord    = regexp.MustCompile(`[\w.-]*\w[\w.-]*`)
+)
+
+// withPlainWords adds, if asked, the other words of a text that do not look named, and so are never rewritten.
+func withPlainWords(spans []span, text string, asked bool) []span {
+	if !asked {
+		return spans
+	}
+	return withWords(spans, text, plainWord, func(start, end int) (span, bool) {
+		if start > 0 && text[start-1:start+1] == ":-" {
+			start++
+		}
+		return span{start: start, end: end, certainty: Possible}, nameOnly.MatchString(text[start:end]) && !LooksNamed(text[start:end])
+	})
+}
+
+// withWords adds a span for each match of a pattern that overlaps none of the sorted spans.
+func withWords(spans []span, text string, pattern *regexp.Regexp, spanOf func(start, end int) (span, bool)) []span {
 	known := spans
-	for _, at := range listEntry.FindAllStringIndex(text, -1) {
+	for _, at := range pattern.FindAllStringIndex(text, -1) {
 		for len(known) > 0 && known[0].end <= at[0] {
 			known = known[1:]
 		}
-		parts := qualifiedBy.FindStringSubmatch(text[at[0]:at[1]])
-		if parts != nil && (len(known) == 0 || known[0].start >= at[1]) {
-			spans = append(spans, span{start: at[1] - len(parts[2]), end: at[1], namespace: parts[1], certainty: Possible})
+		if s, isName := spanOf(at[0], at[1]); isName && (len(known) == 0 || known[0].start >= at[1]) {
+			spans = append(spans, s)
 		}
 	}
 	slices.SortFunc(spans, func(a, b span) int { return a.start - b.start })
@@ -101,10 +133,12 @@ func (w *walker) replace(text string, spans []span, field string) string {
 		return text
 	}
 	var edited strings.Builder
-	done := 0
+	done, choosesNamespace := 0, anyNamespace.MatchString(text)
 	for _, s := range spans {
 		edited.WriteString(text[done:s.start])
-		edited.WriteString(w.mention(s.mention(text), field))
+		m := s.mention(text)
+		m.MayBeElsewhere = choosesNamespace && s.namespace == ""
+		edited.WriteString(w.mention(m, field))
 		done = s.end
 	}
 	return edited.String() + text[done:]

@@ -1,7 +1,9 @@
 package refs
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -10,7 +12,11 @@ var (
 	// kubectlArguments is how the arguments start for an image whose entrypoint is kubectl.
 	kubectlArguments = regexp.MustCompile(`^(?:(?:-n|--namespace)[ =]\S+ )?(?:(?:wait|get|logs|describe|delete) |job/)`)
 	kindOnly         = regexp.MustCompile(`^` + kindPattern + `$`)
-	namespaceFlag    = regexp.MustCompile(`(?:^|\s)(?:-n|--namespace)(?:=|\s+)["']?(` + namespacePattern + `)(?:$|[\s"')])`)
+	namespaceFlag    = regexp.MustCompile(`(?:^|\s)(?:-n|--namespace)(?:=|\s+)["']?(` + namespacePattern + ")(?:$|[\\s\"')>`])")
+	// joinedFlag is kubectl's -ndb, which other programs would read otherwise.
+	joinedFlag = regexp.MustCompile(`\s-n(` + namespacePattern + `)(?:$|\s)`)
+	// anyNamespace is a sign that a text may choose a namespace in a way that cannot be read.
+	anyNamespace = regexp.MustCompile(`(?:^|\s)-n[\s=]|namespace`)
 )
 
 // valueFlags are kubectl's flags that take the next word, as far as they go with Jobs.
@@ -20,27 +26,50 @@ var valueFlags = strings.Fields(`-n --namespace -o --output -l --selector -L --l
 
 var pathFlags = []string{"-f", "--filename", "-k", "--kustomize"}
 
+// takesValue reports whether a flag takes the next word. For logs, -f is --follow and -p --previous.
+func (k *kubectlCall) takesValue(flag string) bool {
+	return k.open && slices.Contains(valueFlags, flag) && (!k.logs || (flag != "-f" && flag != "-p"))
+}
+
 // kubectlCall is what the words so far tell of a kubectl or oc command.
 type kubectlCall struct {
 	// open is set while the words are its arguments.
 	open bool
 	// onJobs is set after the kind. takesNoJobs is set for create, which makes a new one, and cp, which takes paths.
-	onJobs, takesNoJobs bool
+	onJobs, takesNoJobs, logs bool
 	// depth counts open brackets, so that $(kubectl ...) ends at its own.
 	depth int
 }
 
 // read takes in the next word, as it is written and without its punctuation.
-func (k *kubectlCall) read(written, word string, isOption bool) {
-	switch {
-	case strings.ContainsAny(word, "cC") && kubectl.MatchString(word):
+// It reports whether a call starts with it.
+func (k *kubectlCall) read(written, word string, isOption bool) (starts bool) {
+	if strings.ContainsAny(word, "cC") && kubectl.MatchString(word) {
 		*k = kubectlCall{open: true}
-	case k.open:
-		k.depth += strings.Count(written, "(") - strings.Count(written, ")")
-		k.open = k.depth >= 0 && word != "--"
-		k.onJobs = k.onJobs || (!isOption && kindOnly.MatchString(word))
-		k.takesNoJobs = k.takesNoJobs || (!isOption && (word == "create" || word == "cp"))
+		return true
 	}
+	if k.open {
+		k.depth += strings.Count(written, "(") - strings.Count(written, ")")
+		k.open = k.depth >= 0 && word != "--" && !strings.HasPrefix(word, "#")
+	}
+	if k.open && !isOption {
+		k.onJobs, k.logs = k.onJobs || kindOnly.MatchString(word), k.logs || word == "logs"
+		k.takesNoJobs = k.takesNoJobs || word == "create" || word == "cp"
+	}
+	return false
+}
+
+var nextCall = regexp.MustCompile(`\b(?:kubectl|oc)\s`)
+
+// namespaceOfCall returns the namespace that a call names, given the text after its kubectl.
+func namespaceOfCall(rest string) string {
+	if next := nextCall.FindStringIndex(rest); next != nil {
+		rest = rest[:next[0]]
+	}
+	if joined := joinedFlag.FindStringSubmatch(rest); joined != nil {
+		return cmp.Or(namespaceIn(rest), joined[1])
+	}
+	return namespaceIn(rest)
 }
 
 // namespaceIn returns the namespace that a command names, or "". A number

@@ -21,15 +21,19 @@ type Mention struct {
 	Certainty Certainty
 	// InText is set for a word in a command or another text, and not for a field of its own.
 	InText bool
+	// MayBeElsewhere is set if the text chooses a namespace in a way that cannot be read.
+	MayBeElsewhere bool
 }
 
 // Certainty says how surely a place holds a Job's name.
 type Certainty uint8
 
-// The certainties. With all but the first, a name counts only if it LooksNamed.
+// The certainties. With all but the first two, a name counts only if it LooksNamed.
 const (
-	// Certain: a typed field, a kubectl command on Jobs, an API path, or k8s-wait-for.
+	// Certain: a typed field, a kubectl command on Jobs, or an API path.
 	Certain Certainty = iota
+	// Awaited: k8s-wait-for's first argument. In that Job itself it is the program's own, as none waits for itself.
+	Awaited
 	// Likely: job/NAME, for another program.
 	Likely
 	// Possible: after a word, a flag or a variable that has job in it.
@@ -39,6 +43,9 @@ const (
 	// Word: anywhere else. Its Kind is not known.
 	Word
 )
+
+// IsCertain reports whether a name counts in any form.
+func (c Certainty) IsCertain() bool { return c <= Awaited }
 
 // Anywhere is the namespace of a mention that holds in all of them.
 const Anywhere = "*"

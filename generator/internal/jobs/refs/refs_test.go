@@ -19,7 +19,7 @@ func show(m refs.Mention) string {
 	switch {
 	case m.Kind != object.Job:
 		return m.Name
-	case m.Certainty != refs.Certain:
+	case !m.Certainty.IsCertain():
 		return "<" + m.Namespace + ":" + m.Name + "?>"
 	}
 	return "<" + m.Namespace + ":" + m.Name + ">"
@@ -58,6 +58,10 @@ var scripts = []string{
 	"kubectl -n $NS get job/<:a>; kubectl label job <:a> b=c",
 	"kubectl get pods -l app=x,job-name=<:a>; wait_for.sh pod -ljob-name=<:b>",
 	"kubectl apply -f jobs/a; kubectl exec web -- run jobs/<:a?>; kubectl create job <:a?> --from=cronjob/b",
+	"kubectl logs -f job/<:a> -p; kubectl logs -p job/<:b>",
+	"kubectl wait job/<db:a> -ndb; x=`kubectl get job <db:a> -n db`; echo -n now $(kubectl get job <:a>)",
+	`[ "$(kubectl get job <x:a> -n x)" = "$(kubectl get job <y:a> -n y)" ]`,
+	"kubectl get job <:a> -o yaml > b # waits for c",
 	// API paths and k8s-wait-for
 	"curl $API/apis/batch/v1/namespaces/db/jobs/<db:a>/status $API/namespaces/$NS/jobs/<:b>",
 	"/usr/local/bin/wait_for.sh job-wr <:a>; k8s-wait-for job <:b>",
@@ -66,8 +70,11 @@ var scripts = []string{
 	"wait --job <:a?> --job-name=<:b-?> --migrationJobs=<:c?>,db/<db:d?> --other e",
 	`JOB=<:a-?>; export AFTER_JOB="<:b?>"`,
 	"echo waiting for job <:a>.; kubectl wait job/<:a>; echo job <:b?>",
+	// where a name is computed, each plain word
+	`<:wait?> "<:job?>/${J:-<:a?>}" b-`,
 	// no mention
-	"python jobs/a; cd jobs/a; cronjob/a --cron-job a /opt/jobs/a ./jobs/a jobs/a/run.sh job/a_b job/a-$X job/a-* job/a-%d",
+	`JOB="a-"$SHA job/a-$X`,
+	"python jobs/a; cd jobs/a; cronjob/a --cron-job a /opt/jobs/a ./jobs/a jobs/a/run.sh job/a_b job/a-* job/a-%d --job-prefix=a-",
 }
 
 func TestScripts(t *testing.T) {
@@ -133,7 +140,7 @@ func FuzzRewrite(f *testing.F) {
 		value := container(map[string]any{"args": []any{before, text}, "env": []any{map[string]any{"name": "JOBS", "value": text}}})
 		require.Equal(t, value, refs.Rewrite(value, plurals, func(m refs.Mention) string { return m.Name }))
 
-		const old, renamed = "a", "a-0123456789"
+		const old, renamed = "a-", "a-0123456789"
 		if strings.Contains(text+before, "0123456789") {
 			t.Skip()
 		}

@@ -33,7 +33,7 @@ func (w *walker) scan(value any) {
 		}
 	case string:
 		for _, s := range scanScript(v, inText) {
-			if s.certainty == Certain || s.certainty == Likely {
+			if s.certainty <= Likely {
 				w.mention(s.mention(v), "")
 			}
 		}
@@ -54,13 +54,11 @@ func (w *walker) isOwnName(key string) bool {
 	return false
 }
 
-// HasPrefixWord reports whether a word in an object's text ends in a dash.
-func HasPrefixWord(value map[string]any) bool {
+// HasNamedWord reports whether a word in an object's text LooksNamed.
+func HasNamedWord(value map[string]any) bool {
 	return object.AnyString(value, func(text string) bool {
-		for word := range namedWords(text) {
-			if strings.HasSuffix(word, "-") {
-				return true
-			}
+		for range namedWords(text) {
+			return true
 		}
 		return false
 	})

@@ -77,6 +77,10 @@ func Compile(objects []*object.Object, kinds *cluster.Kinds) Policies {
 func checkNearMiss(o *object.Object) diag.List {
 	const mostTypos = 3
 	group, _, _ := strings.Cut(strings.ToLower(o.APIVersion()), "/")
+	// The core group has no policies, so one there has lost its group.
+	if o.ID.Kind.Group == "" && strings.HasSuffix(o.ID.Kind.Name, "Policy") && (object.Get(o.Value, "spec", "rules") != nil || object.Get(o.Value, "spec", "generate") != nil) {
+		group = object.ClusterPolicy.Group
+	}
 	if !strings.Contains(group, "kyverno") || o.Skipped() || len(o.ID.Kind.Name) > 2*len(object.NamespacedGeneratingPolicy.Name) {
 		return nil
 	}
