@@ -26,7 +26,12 @@ func (r *renaming) checkUnchanged(o, rewritten *object.Object, found mentions) {
 	}
 	var inText []refs.Mention
 	if o.Applied() {
-		refs.Scan(rewritten.Value, func(m refs.Mention) { inText = append(inText, m) })
+		refs.Scan(rewritten.Value, func(m refs.Mention) {
+			// Alone, an argument that has followed may lack the namespace that the next one gives it.
+			if !slices.ContainsFunc(found.references, func(ref reference) bool { return ref.matches[0].final == m.Name }) {
+				inText = append(inText, m)
+			}
+		})
 	}
 	for i, group := range [][]refs.Mention{found.others, inText} {
 		slices.SortStableFunc(group, func(a, b refs.Mention) int {
@@ -55,8 +60,8 @@ func (r *renaming) unclear(o *object.Object, m refs.Mention, rewritable bool) (*
 	switch {
 	case !certain && (!rewritable || m.Certainty == refs.Printed):
 		// It is an ordinary word.
-	case !rewritable && r.finalNames[m.Name]:
-		// It is right, as most are that were just rewritten.
+	case !rewritable && r.finalNames[m.Name] && (len(matches) == 0 || slices.ContainsFunc(matches, func(j *job) bool { return j.final == m.Name })):
+		// It is the Job's present name, and not only that of a namesake in another namespace.
 	case len(matches) == 0:
 		return r.unresolved(o, m, certain)
 	case matches[0].Object == o && (!certain || m.Certainty == refs.Word):
