@@ -25,7 +25,7 @@ func (e *Earlier) Diagnostics(plan *Plan, expansion *expand.Expansion) (diagnost
 			warn(o, o.Place("").Warnf(diag.EditedOutput, "looks like a copy of %s", original.ID).Curef("delete it, or give it a name of its own and %s", keepAsOwn))
 		case plan.Removed[o]:
 			diagnostics.Add(o.Place("").Infof("removed: %s no longer generates it for %s", owner.Rule, owner.Trigger))
-		case e.seesWhole(o) && !e.inOutput(o):
+		case e.seesWhole(o) && !e.inOutput(o) && len(e.unseenFor(plan, o)) == 0:
 			warn(o, o.Place("").Warnf(diag.StaleOutput, "is no longer generated, but stays").
 				Curef("delete it, as it lies outside %s; or %s", e.in.Config.Output(), keepAsOwn))
 		case e.seesWhole(o):

@@ -17,6 +17,8 @@ type Plan struct {
 	// stale is no longer generated. triggers has the marks of the triggers in sight.
 	stale    []*object.Object
 	triggers map[string]bool
+	// staleTriggers has the marks that the stale objects have as triggers.
+	staleTriggers map[string]bool
 	// copies has the original of each stale object that may be a copy made by hand.
 	copies map[*object.Object]*object.Object
 }

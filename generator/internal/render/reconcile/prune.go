@@ -37,6 +37,10 @@ func (e *Earlier) prune(plan *Plan, expansion *expand.Expansion) {
 	}
 	plan.triggers = triggersIn(expansion)
 	plan.copies = e.copies(plan)
+	plan.staleTriggers = map[string]bool{}
+	for _, o := range plan.stale {
+		plan.staleTriggers[ownership.Trigger(e.in.Namer.Identity(o))] = true
+	}
 	// In a chain, removing an object is what shows that its own output is stale.
 	for before := -1; before != len(plan.Removed); {
 		before = len(plan.Removed)
@@ -84,7 +88,8 @@ func (e *Earlier) unseenFor(plan *Plan, o *object.Object) (warnings diag.List) {
 			// A rule may have listed what is missing.
 			matters = !lacksPolicy && !lacksTrigger
 		}
-		if matters {
+		// In a chain, the missing input may be why the trigger was not generated.
+		if matters || (lacksTrigger && plan.staleTriggers[owner.Trigger]) {
 			warnings.Add(unseen.Warning)
 		}
 	}
