@@ -3,7 +3,6 @@ package model
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -14,10 +13,13 @@ type expectation struct {
 	objects map[id]fields
 	// pods has the stand-in Pod whose resourceVersion is in a Job's prefix.
 	pods map[id]fields
+	// matched has the rules with a trigger, and causes the policies and triggers of what is generated.
+	matched map[string]bool
+	causes  map[id]bool
 }
 
 func expect(authored []fields, rules map[string]rule) *expectation {
-	e := &expectation{objects: map[id]fields{}, pods: map[id]fields{}}
+	e := &expectation{objects: map[id]fields{}, pods: map[id]fields{}, matched: map[string]bool{}, causes: map[id]bool{}}
 	for _, o := range authored {
 		e.objects[idOf(o)] = o
 	}
@@ -29,7 +31,7 @@ func expect(authored []fields, rules map[string]rule) *expectation {
 		}
 	}
 	for i, o := range e.objects {
-		e.objects[i] = e.refer(o, func(job id) string { return job.name })
+		e.objects[i] = e.refer(o, asPrefix)
 	}
 	return e
 }
@@ -47,6 +49,7 @@ func (e *expectation) generate(r rule, trigger fields) {
 	if seen["kind"] != kind || text(seen, "metadata", "labels", label) != value || (isGenerated(trigger) && !r.chains) {
 		return
 	}
+	e.matched[r.name] = true
 	o := r.target(func(path ...any) any { return get(seen, path...) })
 	if r.name == "copy" {
 		o = with(e.objects[cloneSource], get(o, "metadata", "namespace"), "metadata", "namespace")
@@ -57,44 +60,11 @@ func (e *expectation) generate(r rule, trigger fields) {
 	by := strings.NewReplacer("Deployment/", "Deployment.apps/", "//", "/").Replace(source.String())
 	o = annotated(annotated(with(o, "true", "metadata", "labels", generatedLabel), "pregen.dev/rule", r.mark()), "pregen.dev/trigger", by)
 	if made := idOf(o); e.objects[made] == nil {
+		e.causes[r.policy()], e.causes[source] = true, true
 		if e.objects[made] = o; kind == "Pod" {
 			e.pods[made] = with(with(trigger, seen["metadata"], "metadata"), fields{"template": get(trigger, "spec", "template")}, "spec")
 		}
 	}
-}
-
-// mention finds references by their words, which nothing else in a package uses.
-var mention = regexp.MustCompile(`(?:namespaces/(\w+)/Job/)?\b((seed|migrate|backfill|reindex)\b[a-z0-9-]*)`)
-
-// refer returns an object with each reference to a Job that exists spelled by
-// name. One to a Job that does not exist stays as it is.
-func (e *expectation) refer(o fields, name func(job id) string) fields {
-	own := idOf(o)
-	edit := func(s string) string {
-		if !slices.ContainsFunc(jobPrefixes, func(prefix string) bool { return strings.Contains(s, prefix[:4]) }) {
-			return s
-		}
-		at := mention.FindStringSubmatchIndex(s)
-		if at == nil {
-			return s
-		}
-		word := s[at[6]:at[7]]
-		job := id{"Job", own.namespace, jobPrefixes[slices.IndexFunc(jobPrefixes, func(prefix string) bool { return strings.HasPrefix(prefix, word) })]}
-		if at[2] >= 0 {
-			job.namespace = s[at[2]:at[3]]
-		}
-		if e.objects[job] == nil {
-			return s
-		}
-		return s[:at[4]] + name(job) + s[at[5]:]
-	}
-	switch own.kind {
-	case "Job":
-		return with(o, mapStrings(o["spec"], edit), "spec")
-	case "Deployment", "Role":
-		return mapStrings(o, edit).(fields)
-	}
-	return o
 }
 
 // named returns an object as it must come out, given the Jobs that did.
@@ -103,6 +73,14 @@ func (e *expectation) named(i id, got map[id]*document) fields {
 	if i.kind == "Job" {
 		o = with(with(o, nil, "metadata", "generateName"), nameOf(got[i].value), "metadata", "name")
 		o = annotated(o, prefixAnnotation, prefixOf(got[i].value))
+	}
+	return o
+}
+
+// unnamed returns an object with Jobs' prefixes in place of their names.
+func (e *expectation) unnamed(o fields) fields {
+	if o = e.refer(o, asPrefix); o["kind"] == "Job" {
+		return with(o, prefixOf(o), "metadata", "name")
 	}
 	return o
 }
@@ -116,13 +94,9 @@ func (e *expectation) cause(job id, got map[id]*document) string {
 		return nameOf(got[other].value)
 	})
 	inputs, _ := e.rerunOn(job)
-	for _, name := range configMaps {
-		if used := (id{"ConfigMap", job.namespace, name}); e.objects[used] != nil && uses(o["spec"], name) {
-			inputs = append(inputs, used)
-		}
-	}
+	used, _ := e.configMapsOf(job)
 	contents := fields{}
-	for _, input := range inputs {
+	for _, input := range append(inputs, used...) {
 		var content any = with(with(e.objects[input], nil, "metadata"), nil, "apiVersion")
 		if input.kind == "Job" || input.kind == "Deployment" {
 			content = get(content, "spec", "template")
@@ -131,14 +105,14 @@ func (e *expectation) cause(job id, got map[id]*document) string {
 		if input.kind == "Job" {
 			name = prefixOf(got[input].value)
 		}
-		contents[canonical(list{input.kind, name, content})] = true
+		contents[canonical(list{input.kind, name, asHashed(content)})] = true
 	}
-	return canonical(list{prefixOf(got[job].value), immutablePart(o), annotation(o, saltAnnotation), contents})
+	return canonical(list{prefixOf(got[job].value), asHashed(immutablePart(o)), annotation(o, saltAnnotation), contents})
 }
 
 // uses goes by the name alone, which no other field of a pod holds.
 func uses(spec any, configMap string) (found bool) {
-	mapStrings(spec, func(s string) string {
+	mapStrings("", spec, func(_, s string) string {
 		found = found || s == configMap
 		return s
 	})

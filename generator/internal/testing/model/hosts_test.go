@@ -148,7 +148,8 @@ func (l *resourceList) load(t *rapid.T, known map[string]*document) []*document 
 
 // folder is a package on disk, for render --write.
 type folder struct {
-	dir string
+	dir   string
+	flags []string
 	// saved is what is to be on disk at the next render, and written what is there.
 	saved, written map[string]string
 }
@@ -168,30 +169,33 @@ func (f *folder) save(_ *rapid.T, documents []*document) {
 	}
 }
 
-func (f *folder) render(t *rapid.T) outcome {
+func (f *folder) render(t *rapid.T) outcome { return f.renderPart(t, ".") }
+
+func (f *folder) renderPart(t *rapid.T, dir string) outcome {
 	for path := range f.written {
 		if _, kept := f.saved[path]; !kept {
 			require.NoError(t, os.Remove(filepath.Join(f.dir, path)))
 		}
 	}
 	for path, content := range f.saved {
-		if file := filepath.Join(f.dir, path); content != f.written[path] {
+		if written, exists := f.written[path]; !exists || content != written {
+			file := filepath.Join(f.dir, path)
 			require.NoError(t, os.MkdirAll(filepath.Dir(file), 0o700))
 			require.NoError(t, os.WriteFile(file, []byte(content), 0o600))
 		}
 	}
-	result := run("", "render", "--write", f.dir)
+	result := run("", append([]string{"render", "--write", filepath.Join(f.dir, dir)}, f.flags...)...)
 	f.written = map[string]string{}
-	files := os.DirFS(f.dir)
+	files := os.DirFS(filepath.Dir(f.dir))
 	require.NoError(t, fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
 		content, err := fs.ReadFile(files, path)
-		f.written[path] = string(content)
+		f.written[strings.TrimPrefix("../"+path, "../"+filepath.Base(f.dir)+"/")] = string(content)
 		return err
 	}))
-	f.saved = f.written
+	f.saved = maps.Clone(f.written)
 	return result
 }
 

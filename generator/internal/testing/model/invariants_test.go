@@ -11,15 +11,32 @@ import (
 	"pgregory.net/rapid"
 )
 
-// render renders the package, checks every invariant, and goes on with the result.
+// render renders the package twice, and wants the second time to change nothing.
 func (w *world) render(t *rapid.T) {
+	w.settle(t)
+	first := w.host.contents()
+	w.tally.renders++
+	result := w.host.render(t)
+	require.Zero(t, result.exit, result.stderr)
+	second := w.host.contents()
+	for _, path := range slices.Sorted(maps.Keys(first)) {
+		require.Equal(t, first[path], second[path], "a second render changed %s", path)
+	}
+	require.Len(t, second, len(first), "a second render added files")
+}
+
+// settle renders the package, checks every invariant, and goes on with the result.
+func (w *world) settle(t *rapid.T) {
 	want := w.expect()
 	// Stale output that was moved out of generated/ is the author's to delete.
 	w.documents = slices.DeleteFunc(w.documents, func(d *document) bool {
-		return isGenerated(d.value) && !strings.HasPrefix(d.path, "generated/") && !w.stillMakes(want, d.value)
+		return isGenerated(d.value) && !inOutput(d) && !w.stillMakes(want, d.value)
 	})
 	if slices.ContainsFunc(w.documents, func(d *document) bool { return want.refuses(d.value) }) {
-		w.checkRefusal(t)
+		w.tally.refusals++
+		result, after := w.renderOnce(t, w.documents)
+		checkRefusal(t, result, w.documents, after)
+		require.Contains(t, result.stderr, rerunAnnotation)
 		for _, d := range w.documents {
 			if want.refuses(d.value) {
 				d.set(nil, "metadata", "annotations", rerunAnnotation)
@@ -29,23 +46,14 @@ func (w *world) render(t *rapid.T) {
 	}
 
 	before := w.documents
-	result, after := w.renderOnce(t)
+	result, after := w.renderOnce(t, w.documents)
 	require.Zero(t, result.exit, result.stderr)
-	w.tally.started += w.server.apply(t, after)
-	got := checkExistence(t, want, after)
+	got, given := checkExistence(t, want, after), warningsOf(t, result)
 	checkValues(t, want, got)
+	w.tally.started += w.server.apply(t, want, got, given)
 	checkAuthored(t, before, after, got)
 	w.checkNames(t, want, got)
-
-	first := w.host.contents()
-	w.tally.renders++
-	result = w.host.render(t)
-	require.Zero(t, result.exit, result.stderr)
-	second := w.host.contents()
-	for _, path := range slices.Sorted(maps.Keys(first)) {
-		require.Equal(t, first[path], second[path], "a second render changed %s", path)
-	}
-	require.Len(t, second, len(first), "a second render added files")
+	w.checkWarnings(t, want, got, given)
 	w.adopt(after)
 }
 
@@ -56,45 +64,55 @@ func (w *world) stillMakes(want *expectation, earlier fields) bool {
 }
 
 func (e *expectation) podOf(job id) string {
-	return canonical(e.refer(e.pods[job], func(job id) string { return job.name }))
+	return canonical(e.refer(e.pods[job], asPrefix))
 }
 
-func (w *world) renderOnce(t *rapid.T) (outcome, []*document) {
-	w.host.save(t, w.documents)
-	known := make(map[string]*document, len(w.documents))
-	for _, d := range w.documents {
-		known[d.text] = d
-	}
+func (w *world) renderOnce(t *rapid.T, documents []*document) (outcome, []*document) {
+	w.host.save(t, documents)
 	w.input = w.host.contents()
 	w.tally.renders++
 	result := w.host.render(t)
-	return result, w.host.load(t, known)
+	return result, w.host.load(t, byText(documents))
 }
 
-func (w *world) checkRefusal(t *rapid.T) {
-	w.tally.refusals++
-	result, after := w.renderOnce(t)
-	require.Equal(t, 1, result.exit, "a rerun-on that matches nothing must fail the render")
-	require.Contains(t, result.stderr, rerunAnnotation)
-	for _, d := range w.documents {
+func byText(documents []*document) map[string]*document {
+	known := make(map[string]*document, len(documents))
+	for _, d := range documents {
+		known[d.text] = d
+	}
+	return known
+}
+
+// byID wants no object twice.
+func byID(t *rapid.T, documents []*document) map[id]*document {
+	found := make(map[id]*document, len(documents))
+	for _, d := range documents {
+		i := idOf(d.value)
+		if found[i] != nil {
+			t.Fatalf("duplicate object: %s is in %s and %s", i, found[i].path, d.path)
+		}
+		found[i] = d
+	}
+	return found
+}
+
+// checkRefusal wants a render to have failed, and to have changed nothing.
+func checkRefusal(t *rapid.T, result outcome, before, after []*document) {
+	require.Equal(t, 1, result.exit, "the render must fail")
+	for _, d := range before {
 		if !slices.ContainsFunc(after, func(a *document) bool { return a.path == d.path && reflect.DeepEqual(a.value, d.value) }) {
 			t.Fatalf("a failed render changed %s", idOf(d.value))
 		}
 	}
-	require.Len(t, after, len(w.documents), "a failed render added objects")
+	require.Len(t, after, len(before), "a failed render added objects")
 }
 
 // checkExistence wants each object exactly once, and no other.
 func checkExistence(t *rapid.T, want *expectation, after []*document) map[id]*document {
-	got := make(map[id]*document, len(after))
+	got := byID(t, after)
 	for _, d := range after {
-		switch i := idOf(d.value); {
-		case got[i] != nil:
-			t.Fatalf("duplicate object: %s is in %s and %s", i, got[i].path, d.path)
-		case want.objects[i] == nil:
+		if i := idOf(d.value); want.objects[i] == nil {
 			t.Fatalf("stale object: %s is in %s", i, d.path)
-		default:
-			got[i] = d
 		}
 	}
 	for _, i := range sortedIDs(want.objects) {

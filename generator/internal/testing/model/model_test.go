@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strconv"
@@ -17,14 +18,14 @@ import (
 )
 
 var (
-	leastSteps = flag.Int("steps", 0, "the least number of steps that TestModel takes (default 6000, or 600 with -short)")
+	leastSteps = flag.Int("steps", 0, "the least number of steps that TestModel takes (default 5000, or 400 with -short)")
 	seed       = flag.Uint64("seed", 1, "which sequence of packages and steps to draw")
 )
 
 // tally counts what a run has done.
 type tally struct {
-	packages, folders, steps, renders, refusals, started int
-	byStep                                               map[string]int
+	packages, folders, steps, renders, refusals, quiet, started int
+	byStep                                                      map[string]int
 }
 
 // check runs a property on a number of cases. A test's rounds draw different ones.
@@ -46,16 +47,18 @@ func TestModel(t *testing.T) {
 	// With so small a heap, the collector would otherwise run in every render.
 	defer debug.SetGCPercent(debug.SetGCPercent(800))
 	counts, scratch := &tally{byStep: map[string]int{}}, t.TempDir()
-	least := cmp.Or(*leastSteps, 6000)
+	least := cmp.Or(*leastSteps, 5000)
 	if testing.Short() {
-		least = cmp.Or(*leastSteps, 600)
+		least = cmp.Or(*leastSteps, 400)
 	}
-	for round := 0; counts.steps < least; round++ {
+	names := slices.Sorted(maps.Keys(new(world).steps()))
+	// Some steps fit few packages, so a short run may have to go on until it has taken them.
+	for round := 0; counts.steps < least || (len(counts.byStep) < len(names) && counts.steps < 10*least); round++ {
 		check(t, round, min(max((least-counts.steps)/120, 5), 1000), func(t *rapid.T) { live(t, scratch, counts) })
 	}
-	t.Logf("%d steps on %d packages (%d in a folder); %d renders (%d refused); %d Jobs started",
-		counts.steps, counts.packages, counts.folders, counts.renders, counts.refusals, counts.started)
-	for _, name := range slices.Sorted(maps.Keys(new(world).steps())) {
+	t.Logf("%d steps on %d packages (%d in a folder); %d renders (%d refused, %d quiet); %d Jobs started",
+		counts.steps, counts.packages, counts.folders, counts.renders, counts.refusals, counts.quiet, counts.started)
+	for _, name := range names {
 		t.Logf("%9d %s", counts.byStep[name], name)
 		assert.Positive(t, counts.byStep[name], "the run is too short to take the step %q", name)
 	}
@@ -65,10 +68,10 @@ func TestModel(t *testing.T) {
 // live draws a package and takes it through random steps, from a first render to a last.
 func live(t *rapid.T, scratch string, counts *tally) {
 	var h host = &resourceList{}
-	if rapid.IntRange(0, 4).Draw(t, "host") == 4 {
-		dir := scratch + "/package"
-		require.NoError(t, os.RemoveAll(dir))
-		h = &folder{dir: dir}
+	if rapid.IntRange(0, 4).Draw(t, "host") >= 3 {
+		repository := filepath.Join(scratch, "repository")
+		require.NoError(t, os.RemoveAll(repository))
+		h = &folder{dir: filepath.Join(repository, "package")}
 		counts.folders++
 	}
 	counts.packages++

@@ -63,23 +63,6 @@ func drawConfigMap(t *rapid.T) fields {
 // cloneSource is in every package, and is never removed.
 var cloneSource = id{"ConfigMap", "base", "shared"}
 
-// drawContainer returns a container that may wait for one of the Jobs.
-func drawContainer(t *rapid.T, prefixes []string) fields {
-	container := fields{"name": "main", "image": pick(t, "image", images), "args": list{"run"}}
-	prefix := pick(t, "waits for", prefixes)
-	switch pick(t, "how", []string{"argument", "not", "two arguments", "script", "variable"}) {
-	case "argument":
-		container["args"] = list{"wait", "job/" + prefix}
-	case "two arguments":
-		container["args"] = list{"job", strings.TrimSuffix(prefix, "-")}
-	case "script":
-		container["args"] = list{"set -e\nkubectl wait job/" + prefix + " --for=condition=complete\n"}
-	case "variable":
-		container["env"] = list{fields{"name": "AFTER_JOBS", "value": prefix}}
-	}
-	return container
-}
-
 // drawPod returns a pod spec that may use a ConfigMap, which need not exist.
 func drawPod(t *rapid.T, prefixes []string) fields {
 	container, name := drawContainer(t, prefixes), pick(t, "uses", configMaps)

@@ -17,6 +17,8 @@ type rule struct {
 	tier string
 	// chains lets generated objects trigger it. Only "echo" has a use for that.
 	chains bool
+	// apart is set if its policy comes from --policies.
+	apart bool
 }
 
 // ruleNames are in an order in which one pass follows the chain.
@@ -78,10 +80,14 @@ func (r rule) policy() id {
 
 // mark is how a generated object names the rule.
 func (r rule) mark() string {
+	mark := "ClusterPolicy/platform/" + r.name
 	if r.cel {
-		return "GeneratingPolicy/" + r.name
+		mark = "GeneratingPolicy/" + r.name
 	}
-	return "ClusterPolicy/platform/" + r.name
+	if r.apart {
+		return "policies:" + mark
+	}
+	return mark
 }
 
 func expression(root string, path []any) string {
@@ -148,4 +154,12 @@ func policyOf(policy id, rules map[string]rule) fields {
 		return nil
 	}
 	return with(newObject("kyverno.io/v1", policy.kind, "", policy.name), entries, "spec", "rules")
+}
+
+// validatingPolicy generates nothing.
+func validatingPolicy(name string) fields {
+	return with(newObject("kyverno.io/v1", "ClusterPolicy", "", name), list{fields{
+		"name": "hosts", "match": fields{"any": list{fields{"resources": fields{"kinds": list{"Ingress"}}}}},
+		"validate": fields{"pattern": fields{"spec": fields{"ingressClassName": "public"}}},
+	}}, "spec", "rules")
 }

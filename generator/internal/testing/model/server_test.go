@@ -1,6 +1,10 @@
 package model
 
 import (
+	"slices"
+	"strconv"
+	"strings"
+
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 )
@@ -19,30 +23,61 @@ func immutablePart(job fields) fields {
 	return part
 }
 
-// server is a cluster that a package is applied to. It knows objects by their real names.
-type server map[id]fields
+// server is a cluster that a package is applied to.
+type server struct {
+	// jobs has each under its real name.
+	jobs map[id]liveJob
+	// tag is what the applier fills in for the variable.
+	tag int
+}
 
-// apply creates or updates each object and prunes the rest. It counts the Jobs that start.
-func (s *server) apply(t *rapid.T, documents []*document) (started int) {
-	applied := server{}
-	for _, d := range documents {
-		if !isApplied(d.value) {
+type liveJob struct {
+	// seen is what the Job cannot change or has read, as the server has it.
+	seen string
+	// warned is set if its render said that the hash may miss a change.
+	warned bool
+}
+
+// apply creates the new Jobs, which it counts, and prunes the old. A Job that stays must be as it was,
+// unless there is a warning now or was one then: the edit may be the one that ends the warning.
+func (s *server) apply(t *rapid.T, want *expectation, got map[id]*document, given warnings) (started int) {
+	applied := map[id]liveJob{}
+	for _, i := range sortedIDs(got) {
+		if i.kind != "Job" {
 			continue
 		}
-		i := idOf(d.value)
-		i.name = nameOf(d.value)
-		if applied[i] != nil {
+		seen, warned := list{immutablePart(got[i].value)}, given.give(about("unhashed", i))
+		for _, used := range slices.Concat(want.configMapsOf(i)) {
+			seen, warned = append(seen, got[used].value["data"]), warned || given.give(about("unhashed", used))
+		}
+		job := liveJob{canonical(s.receive(seen)), warned}
+		i.name = nameOf(got[i].value)
+		if _, twice := applied[i]; twice {
 			t.Fatalf("duplicate object: %s is applied twice", i)
 		}
-		if applied[i] = d.value; i.kind != "Job" {
-			continue
-		}
-		if live := (*s)[i]; live == nil {
+		if live, exists := s.jobs[i]; !exists {
 			started++
-		} else {
-			require.Equal(t, immutablePart(live), immutablePart(d.value), "immutable field changed under the name %s", i)
+		} else if !live.warned && !job.warned {
+			require.Equal(t, live.seen, job.seen, "%s changed in silence under its name", i)
 		}
+		applied[i] = job
 	}
-	*s = applied
+	s.jobs = applied
 	return started
+}
+
+// receive returns a value with its variables filled in, and "" for each null.
+func (s *server) receive(value any) any {
+	return mapScalars("", value, func(_ string, scalar any) any {
+		switch v := scalar.(type) {
+		case nil:
+			return ""
+		case string:
+			for _, variable := range variables {
+				v = strings.ReplaceAll(v, variable, strconv.Itoa(s.tag))
+			}
+			return v
+		}
+		return scalar
+	}, keepNulls)
 }

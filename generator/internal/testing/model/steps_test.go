@@ -34,6 +34,17 @@ func (w *world) steps() map[string]func(*rapid.T) {
 		"move a document":         w.move,
 		"reformat a document":     w.reformatDocument,
 		"reformat a file":         w.reformatFile,
+		"write a script":          w.writeScript,
+		"leave out a namespace":   w.addUnplaced,
+		"edit a null":             w.editNull,
+		"edit a large integer":    w.editLargeInteger,
+		"edit a variable":         w.editVariable,
+		"empty a path":            w.emptyPath,
+		"empty a file":            w.emptyFile,
+		"render a subfolder":      w.renderSubfolder,
+		"render a selection":      w.renderSelection,
+		"copy output":             w.copyOutput,
+		"rename output":           w.renameOutput,
 		"render":                  w.render,
 	}
 }
@@ -146,7 +157,13 @@ func shuffled[V any](t *rapid.T, items []V) []V {
 	return items
 }
 
-func (w *world) move(t *rapid.T) { w.choose(t, anyObject).path = pick(t, "file", files) }
+func (w *world) move(t *rapid.T) {
+	d := w.choose(t, anyObject)
+	if isApart(d.path) {
+		t.Skip("not in the package")
+	}
+	d.path = pick(t, "file", files)
+}
 
 func (w *world) reformatDocument(t *rapid.T) {
 	d := w.choose(t, anyObject)

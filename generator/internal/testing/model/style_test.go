@@ -213,6 +213,8 @@ func (w *writer) inline(value any, depth int) string {
 	}
 	var parts []string
 	switch v := value.(type) {
+	case nil:
+		return "null"
 	case fields:
 		for _, key := range w.keys(v) {
 			parts = append(parts, key+": "+child(v[key]))

@@ -69,25 +69,42 @@ func replaced(value, leaf any, path []any) any {
 	return edited
 }
 
-// mapStrings returns a copy with each string, but no key, passed through edit.
-func mapStrings(value any, edit func(string) string) any {
+// nulls says what becomes of a map's null entries.
+type nulls bool
+
+const (
+	keepNulls nulls = false
+	dropNulls nulls = true
+)
+
+// mapScalars returns a copy with each scalar passed through edit, with the nearest key above it.
+func mapScalars(key string, value any, edit func(key string, scalar any) any, n nulls) any {
 	switch v := value.(type) {
-	case string:
-		return edit(v)
 	case fields:
 		edited := make(fields, len(v))
 		for key, field := range v {
-			edited[key] = mapStrings(field, edit)
+			if field != nil || n == keepNulls {
+				edited[key] = mapScalars(key, field, edit, n)
+			}
 		}
 		return edited
 	case list:
 		edited := make(list, len(v))
 		for i, item := range v {
-			edited[i] = mapStrings(item, edit)
+			edited[i] = mapScalars(key, item, edit, n)
 		}
 		return edited
 	}
-	return value
+	return edit(key, value)
+}
+
+func mapStrings(key string, value any, edit func(key, s string) string) any {
+	return mapScalars(key, value, func(key string, scalar any) any {
+		if s, isString := scalar.(string); isString {
+			return edit(key, s)
+		}
+		return scalar
+	}, keepNulls)
 }
 
 // canonical is equal for equal values.

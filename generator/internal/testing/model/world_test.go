@@ -1,13 +1,27 @@
 package model
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"pgregory.net/rapid"
 )
 
 // files are where an author puts documents, the folder for output included.
-var files = []string{"app.yaml", "more/other.yaml", "generated/mine.yaml", "generated/alpha/configmap_defaults.yaml"}
+var files = []string{"app.yaml", "more/other.yaml", "more/generated/kept.yaml", "generated/mine.yaml", "generated/alpha/configmap_defaults.yaml"}
+
+// These folders lie beside the package, for --policies and --triggers.
+const (
+	policiesDir = "../platform"
+	triggersDir = "../tenants"
+	// keeper names an object in each that does nothing, so that only a mishap empties it.
+	keeper = "keeper"
+)
+
+func isApart(path string) bool { return strings.HasPrefix(path, "../") }
+
+func inOutput(d *document) bool { return strings.HasPrefix(d.path, "generated/") }
 
 // world is a package, with what is remembered of its renders.
 type world struct {
@@ -15,6 +29,8 @@ type world struct {
 	documents []*document
 	// rules are those of the policies among the documents.
 	rules map[string]rule
+	// apart is set if the policies, and some Namespaces, lie beside the package.
+	apart bool
 
 	server server
 	// names are the Jobs', and versions the prefixes that hold a resourceVersion.
@@ -28,6 +44,11 @@ func drawWorld(t *rapid.T, h host, counts *tally) *world {
 	w := &world{host: h, rules: map[string]rule{}, names: newPairing(), versions: newPairing(), tally: counts}
 	if w.underKpt() || chance(t, "Kptfile") {
 		w.documents = []*document{{path: "Kptfile", value: kptfile(), style: style{indent: 2}}}
+	}
+	if f, isFolder := h.(*folder); isFolder && chance(t, "apart") {
+		w.apart, f.flags = true, []string{"--policies", filepath.Join(f.dir, policiesDir), "--triggers", filepath.Join(f.dir, triggersDir)}
+		w.putIn(t, policiesDir+"/keeper.yaml", validatingPolicy(keeper))
+		w.putIn(t, triggersDir+"/keeper.yaml", newObject("v1", "ServiceAccount", cloneSource.namespace, keeper))
 	}
 	w.put(t, configMap(cloneSource.namespace, cloneSource.name, settings[0]))
 	for _, add := range []func(*rapid.T){w.addNamespace, w.addConfigMap, w.addDeployment, w.addJob, w.addRule} {
@@ -62,11 +83,28 @@ func (w *world) find(i id) int {
 
 // put writes an object over the authored one with its id, or else into any file.
 func (w *world) put(t *rapid.T, o fields) {
-	if at := w.find(idOf(o)); at >= 0 {
-		w.documents[at].value, w.documents[at].text = o, ""
-		return
+	switch at := w.find(idOf(o)); {
+	case at >= 0:
+		w.documents[at].value, w.documents[at].text = inFile(w.documents[at].path, o), ""
+	case w.apart && strings.HasSuffix(text(o, "kind"), "Policy"):
+		w.putIn(t, policiesDir+"/policies.yaml", o)
+	case w.apart && o["kind"] == "Namespace" && chance(t, "apart"):
+		w.putIn(t, triggersDir+"/namespaces.yaml", o)
+	default:
+		w.putIn(t, pick(t, "file", files), o)
 	}
-	w.documents = append(w.documents, &document{path: pick(t, "file", files), value: o, style: drawStyle(t)})
+}
+
+func (w *world) putIn(t *rapid.T, path string, o fields) {
+	w.documents = append(w.documents, &document{path: path, value: inFile(path, o), style: drawStyle(t)})
+}
+
+// inFile marks what lies beside the package as local-config, since it is not applied with it.
+func inFile(path string, o fields) fields {
+	if isApart(path) {
+		return annotated(o, localAnnotation, "true")
+	}
+	return o
 }
 
 // setRule adds or replaces a rule, or with nil removes it, and rewrites the policies concerned.
@@ -76,6 +114,7 @@ func (w *world) setRule(t *rapid.T, name string, r *rule) {
 		policies = append(policies, old.policy())
 	}
 	if delete(w.rules, name); r != nil {
+		r.apart = w.apart
 		w.rules[name], policies = *r, append(policies, r.policy())
 	}
 	for _, policy := range slices.Compact(policies) {
