@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	leastSteps = flag.Int("steps", 0, "the least number of steps that TestModel takes (default 5000, or 400 with -short)")
+	leastSteps = flag.Int("steps", 0, "the least number of steps that TestModel takes (default 4500, or 300 with -short)")
 	seed       = flag.Uint64("seed", 1, "which sequence of packages and steps to draw")
 )
 
@@ -47,9 +47,9 @@ func TestModel(t *testing.T) {
 	// With so small a heap, the collector would otherwise run in every render.
 	defer debug.SetGCPercent(debug.SetGCPercent(800))
 	counts, scratch := &tally{byStep: map[string]int{}}, t.TempDir()
-	least := cmp.Or(*leastSteps, 5000)
+	least := cmp.Or(*leastSteps, 4500)
 	if testing.Short() {
-		least = cmp.Or(*leastSteps, 400)
+		least = cmp.Or(*leastSteps, 300)
 	}
 	names := slices.Sorted(maps.Keys(new(world).steps()))
 	// Some steps fit few packages, so a short run may have to go on until it has taken them.

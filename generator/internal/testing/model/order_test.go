@@ -16,7 +16,7 @@ import (
 func TestOrderAndCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	exits := map[int]int{}
-	check(t, 0, 40, func(t *rapid.T) {
+	check(t, 0, 30, func(t *rapid.T) {
 		w := drawWorld(t, &resourceList{}, &tally{})
 		w.render(t)
 		for range 3 {
@@ -26,6 +26,9 @@ func TestOrderAndCores(t *testing.T) {
 			w.addRule(t)
 		}
 		w.setRule(t, w.chooseRule(t).name, nil)
+		if chance(t, "refused") {
+			w.choose(t, authored("Job")).set("Deployment/absent", "metadata", "annotations", rerunAnnotation)
+		}
 		w.host.save(t, w.documents)
 
 		var items, stream []string

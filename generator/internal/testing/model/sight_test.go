@@ -54,6 +54,7 @@ func (w *world) emptyPath(t *rapid.T) {
 }
 
 // emptyFile gives a policy or a trigger a file of its own, and empties that.
+// It passes over what a Job reruns on: an empty file holds back pruning, but not a rename.
 func (w *world) emptyFile(t *rapid.T) {
 	if w.underKpt() {
 		t.Skip("kpt sends no empty file")

@@ -51,10 +51,14 @@ func drawWorld(t *rapid.T, h host, counts *tally) *world {
 		w.putIn(t, triggersDir+"/keeper.yaml", newObject("v1", "ServiceAccount", cloneSource.namespace, keeper))
 	}
 	w.put(t, configMap(cloneSource.namespace, cloneSource.name, settings[0]))
-	for _, add := range []func(*rapid.T){w.addNamespace, w.addConfigMap, w.addDeployment, w.addJob, w.addRule} {
+	for _, add := range []func(*rapid.T){w.addNamespace, w.addConfigMap, w.addDeployment, w.addRule} {
 		for range rapid.IntRange(1, 4).Draw(t, "count") {
 			add(t)
 		}
+	}
+	// A package without a Job may still wait for another build's.
+	for range pick(t, "Jobs", []int{2, 1, 0, 3, 4}) {
+		w.addJob(t)
 	}
 	return w
 }
