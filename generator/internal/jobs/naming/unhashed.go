@@ -26,20 +26,18 @@ func (r *renaming) checkHash(j *job, data HashData) {
 		}
 	}
 	eachUse(j.Value["spec"], "", func(u use) {
-		if r.has(u, j.namespace) {
-			// A digest has no namespace, so a namesake's may stand in for it.
-			for _, input := range data.Inputs {
-				if id, _ := r.kinds.Locate(input.object.ID); id.Kind == u.kind && id.Name == u.name && id.Namespace != j.namespace {
-					r.report(j.Object, warn(j.Object, "", "the hash cannot tell its %s from %s", u.kind.Name, id).
-						Curef("leave that one out of %s, or allow this", object.RerunAnnotation))
-					break
-				}
-			}
-			return
-		}
-		if found := r.used(j, u, r.otherSide(j.Object)); len(found) > 0 {
+		if found := r.used(j, u, r.otherSide(j.Object)); len(found) > 0 && !r.has(u, j.namespace) {
 			r.report(j.Object, warn(j.Object, "", "%s/%s is not hashed: one has no namespace", u.kind.Name, u.name).
 				Curef("set defaultNamespace (-n), or state the namespace on both; that gives the Job a new name once"), found[0].Object)
+			return
+		}
+		// A digest has no namespace, so a namesake's may stand in for that of the Job's own.
+		for _, input := range data.Inputs {
+			if id, _ := r.kinds.Locate(input.object.ID); id.Kind == u.kind && id.Name == u.name && id.Namespace != j.namespace {
+				r.report(j.Object, warn(j.Object, "", "the hash cannot tell its %s from %s", u.kind.Name, id).
+					Curef("leave that one out of %s, or allow this", object.RerunAnnotation))
+				return
+			}
 		}
 	})
 

@@ -138,7 +138,7 @@ func (e *expectation) jobGrounds(job id) (due []ground) {
 	inputs, _ := e.rerunOn(job)
 	// An input is hashed without its namespace, so a namesake can hide a change.
 	hasNamesake := slices.ContainsFunc(inputs, func(input id) bool {
-		return input.namespace != job.namespace && slices.Contains(hashed, id{input.kind, job.namespace, input.name})
+		return input.kind == "ConfigMap" && input.namespace != job.namespace && uses(e.objects[job]["spec"], input.name)
 	})
 	if hasNamesake || unhashed != nil || escapesHash(e.objects[job]["spec"]) {
 		due = append(due, about("unhashed", job))
