@@ -40,11 +40,12 @@ info: f.yaml:3: Thing/11: removed
 func TestTheFirstLineFitsATerminal(t *testing.T) {
 	long := strings.Repeat("x", 70)
 	for want, d := range map[string]*diag.Diagnostic{
-		"error: f.yaml:3: is wrong in some way\n  Thing/" + long + ", spec\n": at(long, "spec").Errorf("is wrong in some way"),
-		"error: f.yaml:3: Thing/a: holds\n  " + long + " " + long + "\n":      at("a", "").Errorf("holds %s %s", long, long),
-		"error: is one thing,\n  and " + long + " and a good deal more\n":     diag.Errorf("is one thing, and %s and a good deal more", long),
-		"error: " + long + long + ": is\n  wrong\n":                           diag.InFile(long+long, 0).Errorf("is wrong"),
-		"error: " + long + long + "\n":                                        diag.Errorf("%s", long+long),
+		"error: f.yaml:3: is wrong in some way\n  Thing/" + long + ", spec\n":         at(long, "spec").Errorf("is wrong in some way"),
+		"error: f.yaml:3: Thing/a: holds\n  " + long + " " + long + "\n":              at("a", "").Errorf("holds %s %s", long, long),
+		"error: .../f.yaml:3: is wrong in some way\n  " + long + "/folder/f.yaml:3\n": diag.InFile(long+"/folder/f.yaml", 3).Errorf("is wrong in some way"),
+		"error: is one thing,\n  and " + long + " and a good deal more\n":             diag.Errorf("is one thing, and %s and a good deal more", long),
+		"error: " + long + long + ": is\n  wrong\n":                                   diag.InFile(long+long, 0).Errorf("is wrong"),
+		"error: " + long + long + "\n":                                                diag.Errorf("%s", long+long),
 	} {
 		assert.Equal(t, want, diag.List{d}.Text(false))
 	}

@@ -35,7 +35,8 @@ func (l List) Text(palette Palette) string {
 		}
 		lines := d.lines()
 		if abridged {
-			lines = append(lines, fmt.Sprintf("and likewise for %d more, %d in all", total[key]-1, total[key]))
+			hint := map[Severity]string{Warning: "; --strict shows each"}[d.Severity]
+			lines = append(lines, fmt.Sprintf("and likewise for %d more, %d in all%s", total[key]-1, total[key], hint))
 		}
 		if cure := string(d.Code) + d.Cure; d.Cure != "" && (d.Code == "" || !cured[cure]) {
 			lines, cured[cure] = append(lines, "fix: "+Printable(d.Cure)), true
@@ -46,21 +47,38 @@ func (l List) Text(palette Palette) string {
 }
 
 // lines spells the place and the cause. What the first line has no room for goes
-// beneath it: the field first, then the object if that lets the cause fit.
+// beneath it: the field first, then the object, then the folders of a long path.
 func (d *Diagnostic) lines() []string {
+	const leastForCause, longestPath = 40, 48
 	room, cause := width-len(d.Severity)-len(": "), Printable(d.Cause)+d.codeTag()
-	place := nonEmpty(Printable(d.Place.Location()), Printable(d.Place.Object.String()), Printable(d.Place.Field))
-	fits := func(parts int) bool { return len(strings.Join(place[:parts], ": "))+len(": ")+len(cause) <= room }
-	fitting := len(place)
-	for fitting > 1 && !fits(fitting) && (fitting > 2 || fits(1)) {
-		fitting--
+	location := Printable(d.Place.Location())
+	place := nonEmpty(location, Printable(d.Place.Object.String()), Printable(d.Place.Field))
+	leadOf := func(parts ...string) string { return strings.Join(append(slices.Clone(parts), ""), ": ") }
+
+	type layout struct {
+		lead    string
+		beneath []string
 	}
-	lead := strings.Join(append(slices.Clone(place[:fitting]), ""), ": ")
-	start, rest := breakLine(cause, room-len(lead))
-	lines := append([]string{lead + start}, nonEmpty(rest)...)
-	if where := nonEmpty(append(place[fitting:], Printable(strings.TrimSuffix(d.Attribution(), ": ")))...); len(where) > 0 {
-		lines = append(lines, strings.Join(where, ", "))
+	var layouts []layout
+	for parts := len(place); parts >= min(len(place), 1); parts-- {
+		layouts = append(layouts, layout{leadOf(place[:parts]...), place[parts:]})
 	}
+	if folders := strings.LastIndexAny(location, `/\`); folders > 0 && len(location) > longestPath {
+		layouts = append(layouts, layout{leadOf("..." + location[folders:]), place})
+	}
+	chosen := slices.IndexFunc(layouts, func(l layout) bool { return len(l.lead)+len(cause) <= room })
+	if chosen < 0 {
+		// The cause is broken in any case.
+		chosen = slices.IndexFunc(layouts, func(l layout) bool { return len(l.lead)+leastForCause <= room })
+	}
+	if chosen < 0 {
+		chosen = len(layouts) - 1
+	}
+
+	l := layouts[chosen]
+	start, rest := breakLine(cause, room-len(l.lead))
+	where := nonEmpty(append(slices.Clone(l.beneath), Printable(strings.TrimSuffix(d.Attribution(), ": ")))...)
+	lines := append([]string{l.lead + start}, nonEmpty(rest, strings.Join(where, ", "))...)
 	lines[len(lines)-1] += d.Times()
 	return lines
 }

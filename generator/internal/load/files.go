@@ -11,6 +11,7 @@ import (
 	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/manifest"
 	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/render/reconcile"
 )
 
 // Stdin is the path that stands for the standard input, and StdinName its name in messages.
@@ -29,7 +30,7 @@ type Files struct {
 
 	// arguments has the files behind each path, and unseen what a folder holds that cannot be read.
 	arguments []argument
-	unseen    diag.List
+	unseen    []reconcile.Unseen
 }
 
 // Root is a folder that was named, or the folder of a file that was.

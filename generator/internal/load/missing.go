@@ -43,28 +43,29 @@ func (files *Files) missing(role object.Role) (errs diag.List, others []reconcil
 			reported[file] = true
 		}
 	}
-	warnings := slices.Clone(files.unseen)
+	others = slices.Clone(files.unseen)
 	for _, f := range files.All {
 		switch {
 		case len(f.Diagnostics) > 0 || reported[f.Real]:
 		case f.Empty():
-			warnings.Add(unseen(f.Name(), "is empty", "restore it, or delete it"))
+			others = append(others, unseen(f.Name(), "is empty", "restore it, or delete it"))
 		case f.HasRemnant() && f.Root != nil:
-			warnings.Add(unseen(f.Name(), "has text that is no object", "restore it, or delete it"))
+			others = append(others, unseen(f.Name(), "has text that is no object", "restore it, or delete it"))
 		}
 	}
 	if role == object.FromPolicies && len(errs) == 0 && len(files.arguments) > 0 &&
 		!slices.ContainsFunc(files.Objects(), func(o *object.Object) bool { return o.ID.Kind.IsPolicy() }) {
-		others = append(others, reconcile.Unseen{Warning: unseen(files.arguments[0].name, "holds no policy", "restore its policies"), Role: role, OnlyPolicies: true})
+		others = append(others, unseen(files.arguments[0].name, "holds no policy", "restore its policies"))
+		others[len(others)-1].OnlyPolicies = true
 	}
-	for _, warning := range warnings {
-		others = append(others, reconcile.Unseen{Warning: warning, Role: role})
+	for i := range others {
+		others[i].Role = role
 	}
 	return errs, others
 }
 
-func unseen(name, what, cure string) *diag.Diagnostic {
-	return diag.InFile(name, 0).Warnf(diag.EmptyFile, "%s, so old output is not removed", what).Curef("%s; or allow this to have it removed", cure)
+func unseen(name, what, cure string) reconcile.Unseen {
+	return reconcile.Unseen{Place: diag.InFile(name, 0), What: what, Cure: cure}
 }
 
 // leadsOut reports whether a link is broken, or leads to a folder outside its root.

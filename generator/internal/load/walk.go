@@ -137,7 +137,7 @@ func (w *walker) walk(root *Root, folder string, ignore gitignore.IgnoreMatcher)
 	}
 	children, err := fs.ReadDir(w.FS, filepath.ToSlash(dir))
 	if err == nil && len(children) == 0 && folder != "." && w.isSubmodule(dir) {
-		w.found.unseen.Add(unseen(filepath.Join(root.Name, folder), "is a submodule that is not checked out", "run git submodule update --init"))
+		w.found.unseen = append(w.found.unseen, unseen(filepath.Join(root.Name, folder), "is a submodule that is not checked out", "run git submodule update --init"))
 	}
 	for _, child := range children {
 		name := child.Name()
@@ -149,7 +149,7 @@ func (w *walker) walk(root *Root, folder string, ignore gitignore.IgnoreMatcher)
 				w.errs.Add(unreadable(f.Name(), err))
 			}
 		case child.Type()&fs.ModeSymlink != 0 && !isManifestName(name) && w.leadsOut(f) && !ignore.Match(f.Real, true):
-			w.found.unseen.Add(unseen(f.Name(), "is a link that is not followed", "name its folder as a path of its own, or put it in .krmignore"))
+			w.found.unseen = append(w.found.unseen, unseen(f.Name(), "is a link that is not followed", "name its folder as a path of its own, or put it in .krmignore"))
 		case strings.HasSuffix(name, TemporarySuffix):
 			w.found.Temporary = append(w.found.Temporary, f.Real)
 		case (isManifestName(name) || isKustomizationName(name)) && !ignore.Match(f.Real, false):

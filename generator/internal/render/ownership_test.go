@@ -43,7 +43,7 @@ func TestPruning(t *testing.T) {
 		removed bool
 		log     string
 	}{
-		"whole package":                     {list("", inOutput), true, "info: generated/a/x.yaml: ConfigMap/a/stale: removed"},
+		"whole package":                     {list("", inOutput), true, "info: generated/a/x.yaml: ConfigMap/a/stale: rule \"ClusterPolicy/p/r\", for Namespace/a: removed"},
 		"whole package, outside outputDir":  {list("", at("generated-not/x.yaml", stale)), false, "[stale-output]"},
 		"whole package, another outputDir":  {list(configMap("name: c", "outputDir: ./out/"), at("out/x.yaml", stale)), true, ""},
 		"a policy as config":                {list(clusterPolicy("other"), inOutput, at("a.yaml", trigger)), false, ""},

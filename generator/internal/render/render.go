@@ -71,7 +71,7 @@ func Render(in Input) *Result {
 	result.Resources, result.Rules, result.SkippedPolicies = expansion.Resources, rules, policies.Skipped
 	result.collect(out, placed, jobs, expansion)
 	result.add(policies.Diagnostics, expansion.Diagnostics, assess.Diagnostics(rules, &in.Config), namingDiagnostics, placeDiagnostics)
-	result.add(assess.CheckLabels(rules, slices.Concat(items, others)))
+	result.add(assess.CheckLabels(rules, slices.Concat(items, others)), result.checkRenames())
 	if !result.Fails() {
 		// A run that failed removes nothing, and what it failed to generate is not stale.
 		result.add(earlier.Diagnostics(plan, expansion))

@@ -123,3 +123,17 @@ func (r *Result) collect(out *output, final []*object.Object, jobs []naming.Name
 		return job
 	})
 }
+
+// checkRenames refuses a new name for a Job that may have lost one of its hash's inputs with a missing file.
+func (r *Result) checkRenames() (errs diag.List) {
+	i := slices.IndexFunc(r.Jobs, func(j Job) bool {
+		return j.HashData.Open && j.Item != nil && naming.IsHashed(j.Item) && j.Item.ID.Name != j.Object.ID.Name && !j.Item.Allows(diag.EmptyFile)
+	})
+	for _, unseen := range r.Input.Unseen {
+		if i >= 0 && (unseen.Role == object.Item || unseen.Role == object.FromTriggers) {
+			errs.Add(unseen.Place.Errorf("%s, which may be why %s would run again", unseen.What, r.Jobs[i].HashData.Prefix).
+				Curef("%s; or allow this", unseen.Cure).WithCode(diag.EmptyFile))
+		}
+	}
+	return errs
+}

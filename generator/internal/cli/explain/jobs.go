@@ -59,7 +59,7 @@ func (e *Explanation) jobs() []Job {
 		}
 		job.Hash = e.hash(o, final.HashData, show)
 		names := []string{final.HashData.Prefix, strings.TrimSuffix(final.HashData.Prefix, "-")}
-		job.hadName = final.Item != nil && wasHashed(final.Item)
+		job.hadName = final.Item != nil && naming.IsHashed(final.Item)
 		if was := final.Item; job.hadName && was.ID.Name != id.Name {
 			job.PreviousName, names = show(was.ID.Name), append(names, was.ID.Name)
 		}
@@ -89,18 +89,13 @@ func (e *Explanation) removedByOwner() map[ownedKind][]*object.Object {
 	return removed
 }
 
-// wasHashed reports whether an object came in with a name that a render gave it.
-func wasHashed(o *object.Object) bool {
-	return o.Annotation(object.PrefixAnnotation) != "" && o.ID.Name != "" && !strings.HasSuffix(o.ID.Name, "-")
-}
-
 func whyUnnamed(o *object.Object) Message {
 	switch {
 	case o.Skipped():
 		return note("", "it has the annotation "+object.SkipAnnotation)
 	case o.Generated():
 		return note("", "its rule or its trigger is skipped")
-	case wasHashed(o) || object.Get(o.Value, "metadata", "generateName") != nil || strings.HasSuffix(o.ID.Name, "-"):
+	case naming.IsHashed(o) || object.Get(o.Value, "metadata", "generateName") != nil || strings.HasSuffix(o.ID.Name, "-"):
 		return note("", "an error keeps it from being named")
 	}
 	return note("", "it has no generateName, so it keeps its name", "for a hashed one, end the name in a dash")

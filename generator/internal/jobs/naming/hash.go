@@ -14,6 +14,8 @@ type HashData struct {
 	Spec          map[string]any
 	Salt, JobSalt string
 	Inputs        []Input
+	// Open is set if an object that is not in the input could have been one of the Inputs.
+	Open bool
 }
 
 // Input is an object whose content renames a Job.

@@ -122,6 +122,10 @@ func (r *renaming) name(j *job) HashData {
 		Prefix: j.prefix, Spec: hashedSpec(j.ID.Kind, object.Map(value, "spec")),
 		Salt: r.config.Jobs.Salt, JobSalt: j.Annotation(object.SaltAnnotation), Inputs: r.inputs(j),
 	}
+	data.Open = object.IsGlob(j.Annotation(object.RerunAnnotation))
+	eachUse(j.Value["spec"], "", func(u use) {
+		data.Open = data.Open || ((u.kind == object.ConfigMap || r.config.Jobs.HashSecrets) && !r.has(u, j.namespace))
+	})
 	j.final = stemOf(j.prefix, j.Object) + data.Hash()
 
 	if rule := object.BrokenNameRule(j.ID.Kind, j.final); rule != "" {

@@ -36,15 +36,15 @@ func (n *Namer) basePrefix(o *object.Object) string {
 // Prefix returns the prefix that an object is named under, or "" if it is not named.
 func (n *Namer) Prefix(o *object.Object) string {
 	base := n.basePrefix(o)
-	if base == "" || (o.Skipped() && !isHashed(o)) {
+	if base == "" || (o.Skipped() && !IsHashed(o)) {
 		return ""
 	}
 	return joinOverlay(base, o.ID.Name)
 }
 
-// isHashed reports whether pregen has named the object before.
-func isHashed(o *object.Object) bool {
-	return o.Annotation(object.PrefixAnnotation) != "" && object.Get(o.Value, "metadata", "generateName") == nil && !strings.HasSuffix(o.ID.Name, "-")
+// IsHashed reports whether pregen has named the object before.
+func IsHashed(o *object.Object) bool {
+	return o.Annotation(object.PrefixAnnotation) != "" && object.Get(o.Value, "metadata", "generateName") == nil && o.ID.Name != "" && !strings.HasSuffix(o.ID.Name, "-")
 }
 
 // joinOverlay adds to a prefix the text that an overlay put around it in a

@@ -14,7 +14,7 @@ const keepAsOwn = "remove the label " + object.GeneratedLabel + " to keep it as 
 // Diagnostics tells of each removal, of what is stale but stays, and of edits by hand.
 func (e *Earlier) Diagnostics(plan *Plan, expansion *expand.Expansion) (diagnostics diag.List) {
 	warn := func(o *object.Object, d *diag.Diagnostic) { diagnostics.Add(object.Allow(d, o)) }
-	unseen := map[*diag.Diagnostic]bool{}
+	unseen := map[Unseen]bool{}
 	for _, o := range plan.stale {
 		owner, original := ownership.Of(o), plan.copies[o]
 		switch {
@@ -24,17 +24,18 @@ func (e *Earlier) Diagnostics(plan *Plan, expansion *expand.Expansion) (diagnost
 		case original != nil:
 			warn(o, o.Place("").Warnf(diag.EditedOutput, "looks like a copy of %s", original.ID).Curef("delete it, or give it a name of its own and %s", keepAsOwn))
 		case plan.Removed[o]:
-			diagnostics.Add(o.Place("").Infof("removed: %s no longer generates it for %s", owner.Rule, owner.Trigger))
+			diagnostics.Add(o.Place("").Infof("removed: it is no longer generated").For(owner.Rule, owner.Trigger))
 		case e.seesWhole(o) && !e.inOutput(o) && len(e.unseenFor(plan, o)) == 0:
 			warn(o, o.Place("").Warnf(diag.StaleOutput, "is no longer generated, but stays").
 				Curef("delete it, as it lies outside %s; or %s", e.in.Config.Output(), keepAsOwn))
 		case e.seesWhole(o):
-			for _, d := range e.unseenFor(plan, o) {
-				if !unseen[d] {
-					diagnostics, unseen[d] = append(diagnostics, d), true
-				}
+			for _, u := range e.unseenFor(plan, o) {
+				unseen[u] = true
 			}
 		}
+	}
+	for u := range unseen {
+		diagnostics.Add(u.Place.Warnf(diag.EmptyFile, "%s, so old output is not removed", u.What).Curef("%s; or allow this to have it removed", u.Cure))
 	}
 	for o, g := range plan.Updated {
 		// A rule that gives another name gives another file too.

@@ -37,8 +37,9 @@ type Package struct {
 
 // Unseen is a file or a folder that should hold input, and shows none.
 type Unseen struct {
-	// Warning is given if earlier output stays on its account.
-	Warning *diag.Diagnostic
+	Place diag.Place
+	// What says what is wrong with it, and Cure what to do.
+	What, Cure string
 	// Role is that which its objects would have. OnlyPolicies is set if it shows the others.
 	Role         object.Role
 	OnlyPolicies bool

@@ -68,8 +68,8 @@ func (e *Earlier) seesWhole(o *object.Object) bool {
 	return o.Origin.Path != "" && !o.Origin.Partial && !e.policyAsConfig && (!ownership.FromPolicies(o) || len(e.in.Config.Policies) > 0)
 }
 
-// unseenFor returns the warnings about the missing input on whose account an object may look stale.
-func (e *Earlier) unseenFor(plan *Plan, o *object.Object) (warnings diag.List) {
+// unseenFor returns the missing input on whose account an object may look stale.
+func (e *Earlier) unseenFor(plan *Plan, o *object.Object) (found []Unseen) {
 	if e.in.Config.Allows(diag.EmptyFile, o) {
 		return nil
 	}
@@ -90,10 +90,10 @@ func (e *Earlier) unseenFor(plan *Plan, o *object.Object) (warnings diag.List) {
 		}
 		// In a chain, the missing input may be why the trigger was not generated.
 		if matters || (lacksTrigger && plan.staleTriggers[owner.Trigger]) {
-			warnings.Add(unseen.Warning)
+			found = append(found, unseen)
 		}
 	}
-	return warnings
+	return found
 }
 
 // copies finds the stale objects that someone may have copied, each with its

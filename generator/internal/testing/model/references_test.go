@@ -11,7 +11,7 @@ import (
 // foreignPrefix is that of a Job in another build, which no package has.
 const foreignPrefix = "import-"
 
-var ways = []string{
+var waitForms = []string{
 	"argument", "not", "two arguments", "script", "variable", "mode", "flags between", "flag",
 	"shell variable", "shell variable with JOB", "another build", "path", "subcommand",
 }
@@ -21,17 +21,22 @@ func drawContainer(t *rapid.T, prefixes []string) fields {
 	container := fields{"name": "main", "image": pick(t, "image", images), "args": list{"run"}}
 	prefix := pick(t, "waits for", prefixes)
 	bare := strings.TrimSuffix(prefix, "-")
-	switch pick(t, "how", ways) {
+	// The last prefix may be the Job's own, and no Job waits for itself.
+	awaited := bare
+	if prefix == prefixes[len(prefixes)-1] {
+		awaited = prefix
+	}
+	switch pick(t, "how", waitForms) {
 	case "argument":
 		container["args"] = list{"wait", "job/" + prefix}
 	case "two arguments":
-		container["args"] = list{"job", bare}
+		container["args"] = list{"job", awaited}
 	case "script":
 		container["args"] = list{"set -e\n" + waitScript(prefix)}
 	case "variable":
 		container["env"] = list{fields{"name": "AFTER_JOBS", "value": prefix}}
 	case "mode":
-		container["args"] = list{pick(t, "mode", []string{"job-wr", "job-we"}), pick(t, "as", []string{prefix, bare})}
+		container["args"] = list{pick(t, "mode", []string{"job-wr", "job-we"}), pick(t, "as", []string{prefix, awaited})}
 	case "flags between":
 		flags := "--timeout 5m"
 		// The last prefix may be the Job's own, and its namesakes would wait for each other.
