@@ -64,7 +64,7 @@ func (r *renaming) unclear(o *object.Object, m refs.Mention, rewritable bool) (*
 		// It is the Job's present name, and not only that of a namesake in another namespace.
 	case len(matches) == 0:
 		return r.unresolved(o, m, certain)
-	case matches[0].Object == o && (!certain || m.Certainty == refs.Word):
+	case matches[0].Object == o && (!certain || (m.Certainty == refs.Word && !refs.ComputesName(o.Value))):
 		// A Job has other uses for its own prefix.
 	case !certain:
 		return place.Warnf(diag.UnclearReference, "%q may mean %s", m.Name, matches[0].prefixedID()).

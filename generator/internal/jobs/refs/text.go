@@ -64,6 +64,11 @@ func HasNamedWord(value map[string]any) bool {
 	})
 }
 
+// ComputesName reports whether an object has a command that takes a Job's name from a variable.
+func ComputesName(value map[string]any) bool {
+	return object.AnyString(value, computedName.MatchString)
+}
+
 // HashLength is the number of hex digits that end a Job's name.
 const HashLength = 10
 
