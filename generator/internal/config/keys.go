@@ -48,6 +48,8 @@ type Overrides struct {
 	Config
 	// Keys has the names of the keys that are set.
 	Keys []string
+	// Repository is set only by a Pregen.
+	Repository Repository
 }
 
 // Override sets the overridden keys. Allowed codes add up.

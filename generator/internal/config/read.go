@@ -31,10 +31,15 @@ func Read(o *object.Object, dir string) (Overrides, diag.List) {
 			APIVersion string `json:"apiVersion"`
 			Kind       string `json:"kind"`
 			Metadata   any    `json:"metadata"`
-			Spec       Config `json:"spec"`
+			Spec       struct {
+				Config
+				URLs     any `json:"urls"`
+				Clusters any `json:"clusters"`
+			} `json:"spec"`
 		}
-		errs = decode.Strict(o.Value, &pregen, "")
-		read.Config = pregen.Spec
+		read.Repository, errs = readRepository(object.Map(o.Value, section))
+		errs = append(errs, decode.Strict(o.Value, &pregen, "")...)
+		read.Config = pregen.Spec.Config
 	default:
 		return read, diag.List{o.Place("kind").Errorf("a %s of %s is no config", o.ID.Kind.Name, o.APIVersion()).
 			Curef("give a Pregen of %s, a ConfigMap, or a Kyverno policy", APIVersion)}

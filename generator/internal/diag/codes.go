@@ -31,6 +31,13 @@ const (
 	DuplicateKey  Code = "duplicate-key"
 )
 
+// Warnings about repositories.
+const (
+	HiddenTriggers Code = "hidden-triggers"
+	Unstable       Code = "unstable-chart"
+	Applier        Code = "applier"
+)
+
 // Warnings about Jobs.
 const (
 	TTL              Code = "ttl"
@@ -48,6 +55,7 @@ const (
 	PartialNew    Code = "partial-new"
 	ContextSecret Code = "context-secret"
 	EmptyInput    Code = "empty-input"
+	Unbuilt       Code = "unbuilt"
 )
 
 // Codes lists every code.
@@ -56,6 +64,7 @@ func Codes() []string {
 		SecondOwner, NoTrigger, ClusterField, ConditionError, UserCriteria, NamespaceLabels, OwnerDropped, ClusterUse, KyvernoLabels, Autogen, PartialDump,
 		OtherRun, StaleOutput, PartialNaming, Unlisted, EditedOutput, EmptyFile, DuplicateKey,
 		TTL, KeepOld, UnclearReference, ImmutableJob, DeletedJob, Unhashed, Unnamed, NoEffect,
-		PartialNew, ContextSecret, EmptyInput,
+		PartialNew, ContextSecret, EmptyInput, Unbuilt,
+		HiddenTriggers, Unstable, Applier,
 	}, func(code Code) string { return string(code) })
 }

@@ -1,0 +1,104 @@
+package config
+
+import (
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/object/decode"
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
+)
+
+// Repository is the part of a Pregen that describes a whole repository. It has
+// no flags, and its paths start at the repository's root.
+type Repository struct {
+	URLs     []string  `json:"urls,omitempty" help:"the addresses by which Flux and Argo CD know this repository (default: git's remotes)"`
+	Clusters []Cluster `json:"clusters,omitempty" help:"the clusters that the repository feeds"`
+}
+
+// Cluster is the apps that one cluster gets.
+type Cluster struct {
+	Name      string            `json:"name" help:"the cluster's name, and its folder under --out"`
+	Root      *App              `json:"root,omitempty" help:"a file, a folder or a chart whose Flux and Argo CD objects are followed"`
+	Labels    map[string]string `json:"labels,omitempty" help:"for the clusters generator of ApplicationSets"`
+	Apps      []App             `json:"apps,omitempty" help:"more apps: globs of folders, with ! to leave out, or each in full"`
+	Variables map[string]string `json:"variables,omitempty" help:"Flux variables that git lacks"`
+}
+
+// App is a folder, a file or a command to build. In a config, a plain string is its path.
+type App struct {
+	Name      string   `json:"name,omitempty" help:"the app's name, and a chart's release name"`
+	Path      string   `json:"path,omitempty" help:"a file, a folder, a kustomization or a chart"`
+	Namespace string   `json:"namespace,omitempty" help:"where objects without a namespace land"`
+	Values    []string `json:"values,omitempty" help:"a chart's values files"`
+	Run       []string `json:"run,omitempty" help:"a command that prints objects; it needs --allow-exec"`
+}
+
+// readRepository takes the repository's keys out of a Pregen's spec.
+func readRepository(spec map[string]any) (r Repository, errs diag.List) {
+	// A string stands for the app with that path.
+	asApp := func(value any) any {
+		if text, isText := value.(string); isText {
+			return map[string]any{"path": text}
+		}
+		return value
+	}
+	clusters := spec["clusters"]
+	if list := slices.Clone(object.List(clusters)); list != nil {
+		for i, cluster := range list {
+			if fields := object.Map(cluster); fields != nil {
+				fields = object.With(fields, asApp(fields["root"]), "root")
+				if apps := object.List(fields, "apps"); apps != nil {
+					fields["apps"] = lists.Map(apps, asApp)
+				}
+				list[i] = fields
+			}
+		}
+		clusters = list
+	}
+	errs = decode.Strict(map[string]any{"urls": spec["urls"], "clusters": clusters}, &r, "spec")
+	names := map[string]bool{}
+	for i, c := range r.Clusters {
+		field := "spec.clusters[" + strconv.Itoa(i) + "]"
+		switch {
+		case !IsFolderName(c.Name):
+			errs.Add(diag.InField(field+".name").Errorf("%q is no name for a cluster", c.Name).Curef("write one that can name a folder, such as prod"))
+		case names[c.Name]:
+			errs.Add(diag.InField(field+".name").Errorf("two clusters are called %q", c.Name).Curef("rename one"))
+		case c.Root == nil && len(c.Apps) == 0:
+			errs.Add(diag.InField(field).Errorf("has neither root nor apps").Curef("give it one, or both"))
+		}
+		if names[c.Name] = true; c.Root != nil {
+			errs = append(errs, c.Root.check(field+".root")...)
+		}
+		for j, app := range c.Apps {
+			errs = append(errs, app.check(field+".apps["+strconv.Itoa(j)+"]")...)
+		}
+	}
+	return r, errs
+}
+
+func (a App) check(field string) (errs diag.List) {
+	switch {
+	case (a.Path == "") == (len(a.Run) == 0):
+		errs.Add(diag.InField(field).Errorf("needs either path or run").Curef("give it one of them"))
+	case a.Name == "" && a.Path == "", a.Name != "" && !IsFolderName(a.Name):
+		errs.Add(diag.InField(field+".name").Errorf("%q is no name for an app", a.Name).Curef("write one that can name a folder, such as web"))
+	}
+	for _, name := range append([]string{a.Path}, a.Values...) {
+		if name != "" && !filepath.IsLocal(filepath.FromSlash(path.Clean(strings.TrimPrefix(name, "!")))) {
+			errs.Add(diag.InField(field).Errorf("%q lies outside the repository", name).Curef("write a path from the repository's root"))
+		}
+	}
+	return errs
+}
+
+var folderName = regexp.MustCompile(`^[A-Za-z0-9_][\w.@+-]{0,199}$`)
+
+// IsFolderName reports whether a name can be that of one folder, on any system.
+func IsFolderName(name string) bool { return folderName.MatchString(name) }

@@ -1,0 +1,52 @@
+package gitops
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
+)
+
+var unfitForFolder = regexp.MustCompile(`^[^A-Za-z0-9_]|[^\w.@+-]`)
+
+// withNames gives each app a name that no other has and that can name a folder, and sorts them.
+// Namesakes are told apart by their namespace, and a HelmRelease from its Kustomization by its kind.
+func withNames(apps []*App) []*App {
+	apps = lists.Map(apps, func(app *App) *App { return new(*app) })
+	rename := func(name func(app *App, namesakes []*App) string) {
+		for _, namesakes := range lists.GroupBy(apps, func(app *App) string { return strings.ToLower(app.Name) }) {
+			names := lists.Map(namesakes, func(app *App) string { return name(app, namesakes) })
+			for i, app := range namesakes {
+				app.Name = names[i]
+			}
+		}
+	}
+	rename(func(app *App, _ []*App) string {
+		name := unfitForFolder.ReplaceAllString(cmp.Or(app.Name, "app"), "_")
+		return name[:min(len(name), 150)]
+	})
+	rename(func(app *App, namesakes []*App) string {
+		if app.Release && slices.ContainsFunc(namesakes, func(other *App) bool { return !other.Release }) {
+			return "helmrelease-" + app.Name
+		}
+		return app.Name
+	})
+	rename(func(app *App, namesakes []*App) string {
+		if len(namesakes) > 1 && app.Declared != nil && app.Declared.ID.Namespace != "" {
+			return unfitForFolder.ReplaceAllString(app.Declared.ID.Namespace, "_") + "-" + app.Name
+		}
+		return app.Name
+	})
+	slices.SortStableFunc(apps, func(a, b *App) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Path, b.Path)) })
+	taken := map[string]bool{}
+	for _, app := range apps {
+		for name, n := app.Name, 2; taken[strings.ToLower(app.Name)]; n++ {
+			app.Name = name + "-" + strconv.Itoa(n)
+		}
+		taken[strings.ToLower(app.Name)] = true
+	}
+	return apps
+}
