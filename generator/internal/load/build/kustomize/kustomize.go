@@ -16,6 +16,10 @@ type Options struct {
 	LoadAnywhere bool
 	// Hidden selects the paths that do not exist for this build.
 	Hidden func(name string, isDir bool) bool
+	// HiddenKey is equal for equal Hidden functions. Without it, a build with Hidden is not cached.
+	HiddenKey string
+	// NoPlugins refuses all but the built-in plugins, even with AllowExec, as Flux does.
+	NoPlugins bool
 	// NoHelmCharts refuses helmCharts, as Flux does.
 	NoHelmCharts bool
 }
