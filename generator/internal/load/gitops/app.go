@@ -19,6 +19,8 @@ type App struct {
 	// Applied has the objects as the cluster gets them, where that differs from
 	// Objects, which are the output. Its apps are followed, and look-ups read it.
 	Applied []*object.Object
+	// Unfilled has the variables that stay in Objects as text, for Flux to fill in.
+	Unfilled []Variable
 
 	// Release is set for a HelmRelease: its objects only trigger and are looked up.
 	Release bool
@@ -28,6 +30,13 @@ type App struct {
 	Labels, Annotations map[string]string
 	// Namespaces are those that the applier creates for it, as plain values.
 	Namespaces []map[string]any
+}
+
+// Variable is a variable, as it is written, in a field of one of an app's Objects.
+type Variable struct {
+	Object *object.Object
+	// Field is a path such as spec.template.spec.containers[0].args[1], and Text is such as ${TOKEN}.
+	Field, Text string
 }
 
 func (a *App) applied() []*object.Object {

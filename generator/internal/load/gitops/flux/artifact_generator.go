@@ -1,0 +1,114 @@
+package flux
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/object"
+)
+
+var artifactGenerator = object.Kind{Group: "source.extensions.fluxcd.io", Name: "ArtifactGenerator"}
+
+type generatorSpec struct {
+	Sources   []generatorSource `json:"sources"`
+	Artifacts []struct {
+		Name string         `json:"name"`
+		Copy []artifactCopy `json:"copy"`
+	} `json:"artifacts"`
+}
+
+type generatorSource struct {
+	Alias     string `json:"alias"`
+	Kind      string `json:"kind"`
+	Name      string `json:"name"`
+	Namespace string `json:"namespace"`
+}
+
+// artifactCopy is as cp -r, from @ALIAS/PATH to @artifact/PATH.
+type artifactCopy struct {
+	From     string   `json:"from"`
+	To       string   `json:"to"`
+	Exclude  []string `json:"exclude"`
+	Strategy string   `json:"strategy"`
+}
+
+// ends returns the source's alias, the file or folder that is copied, and its path in the artifact.
+func (c artifactCopy) ends() (alias, from, to string) {
+	alias, from, _ = strings.Cut(strings.TrimPrefix(c.From, "@"), "/")
+	to = strings.TrimPrefix(c.To, "@artifact")
+	if from == "**" || strings.HasSuffix(from, "/**") {
+		from = strings.TrimSuffix(from, "**")
+	} else if strings.HasSuffix(to, "/") || strings.HasSuffix(from, "/") {
+		to = path.Join(to, path.Base(from))
+	}
+	return alias, inArtifact(from), inArtifact(to)
+}
+
+// locateGenerated is locate for an ExternalArtifact.
+func (b *builder) locateGenerated(ref reference, name, field string, depth int) (artifact, string, *diag.Diagnostic) {
+	for _, generator := range b.view.List(artifactGenerator) {
+		if ref.Namespace != "" && cmp.Or(generator.ID.Namespace, ref.Namespace) != ref.Namespace {
+			continue
+		}
+		var spec generatorSpec
+		if err := readSpec(generator, &spec); err != nil {
+			return artifact{}, "", err
+		}
+		for _, made := range spec.Artifacts {
+			if made.Name == ref.Name {
+				return b.locateCopied(spec.Sources, made.Copy, ref, name, field, depth)
+			}
+		}
+	}
+	if b.get(ref.kind(), ref.Namespace, ref.Name) == nil && name != "." && b.rootFor(name) != "" {
+		return b.locateUnrooted(artifact{}, name)
+	}
+	b.app.Path = ref.Kind + "/" + ref.Name
+	return artifact{}, "", b.errorf(field, "no ArtifactGenerator in the cluster makes its source").
+		Curef("list its folder under the cluster's apps in the config, and allow %s", diag.Unbuilt)
+}
+
+// locateCopied finds an artifact whose parts lie in it as they do in one source.
+func (b *builder) locateCopied(sources []generatorSource, copies []artifactCopy, ref reference, name, field string, depth int) (artifact, string, *diag.Diagnostic) {
+	b.app.Path = ref.Kind + "/" + ref.Name
+	rearranged := b.errorf(field, "its ArtifactGenerator rearranges or merges files").
+		Curef("copy whole folders of one source and keep their layout, or allow %s", diag.Unbuilt)
+	first := slices.IndexFunc(copies, func(c artifactCopy) bool { _, _, to := c.ends(); _, inside := below(to, name); return inside })
+	if len(copies) == 0 {
+		return artifact{}, "", rearranged
+	}
+	alias, from, to := copies[max(first, 0)].ends()
+	// inSource returns where a path of the artifact lies in the source, if all is copied as that one part is.
+	inSource := func(name string) string {
+		if to == "." {
+			return path.Join(from, name)
+		}
+		if rest, inside := below(to, name); inside {
+			return path.Join(from, rest)
+		}
+		return path.Join(from, strings.Repeat("../", strings.Count(to, "/")+1), name)
+	}
+	i := slices.IndexFunc(sources, func(s generatorSource) bool { return s.Alias == alias })
+	if i < 0 || strings.HasPrefix(inSource(name), "..") || (first < 0 && path.Base(from) != path.Base(to)) {
+		return artifact{}, "", rearranged
+	}
+	files, dir, err := b.locate(reference{sources[i].Kind, sources[i].Name, sources[i].Namespace}.from(ref.Namespace), inSource(name), field, depth+1)
+	if err != nil {
+		return artifact{}, "", err
+	}
+	files.Only = nil
+	for _, c := range copies {
+		other, from, to := c.ends()
+		if other != alias || inSource(to) != from || strings.ContainsAny(from, "*?[{") || cmp.Or(c.Strategy, "Overwrite") != "Overwrite" {
+			return artifact{}, "", rearranged
+		}
+		files.Only = append(files.Only, path.Join(files.Root, from))
+		for _, pattern := range c.Exclude {
+			files.Exclude = append(files.Exclude, path.Join(files.Root, pattern), path.Join(files.Root, from, "**", pattern))
+		}
+	}
+	return files, dir, nil
+}
