@@ -174,7 +174,12 @@ type Result struct {
 	Warnings diag.List
 	// Files has the path of each manifest and kustomization that was read, and of each chart's folder.
 	Files []string
+	// Unstable has, by their Source, the objects that differ from one build to the next, and the fields that do.
+	Unstable map[*object.Source][]Field
 }
+
+// Field is a path in an object: a string for each key, an int for each index. An empty one is the whole object.
+type Field []any
 
 // Failed returns the result of a build that gave nothing.
 func Failed(errs ...*diag.Diagnostic) Result { return Result{Errors: errs} }
@@ -184,6 +189,12 @@ func Join(results ...Result) (joined Result) {
 	for _, r := range results {
 		joined.Objects, joined.Files = append(joined.Objects, r.Objects...), append(joined.Files, r.Files...)
 		joined.Errors, joined.Warnings = append(joined.Errors, r.Errors...), append(joined.Warnings, r.Warnings...)
+		for source, fields := range r.Unstable {
+			if joined.Unstable == nil {
+				joined.Unstable = map[*object.Source][]Field{}
+			}
+			joined.Unstable[source] = fields
+		}
 	}
 	return joined
 }

@@ -111,6 +111,7 @@ func template(r *build.Repository, release Release) (result build.Result) {
 	}
 	result.Objects, errs = call.chart.objectsOf(output)
 	result.Errors = append(result.Errors, errs...)
+	call.markUnstable(&result)
 	return result
 }
 
