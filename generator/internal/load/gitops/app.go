@@ -22,6 +22,8 @@ type App struct {
 	// Unfilled has the variables that stay in Objects as text, for Flux to fill in.
 	Unfilled []Variable
 
+	// Destination is the cluster to which the app goes, if the config has none of that name.
+	Destination string
 	// Release is set for a HelmRelease: its objects only trigger and are looked up.
 	Release bool
 	// Namespace is where its objects land if they are namespaced and name none. It may be "".
