@@ -11,6 +11,7 @@ import (
 	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/load"
 	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
 
 func (a *app) adoptCommand() *cobra.Command {
@@ -51,15 +52,12 @@ way: in most orders of the steps, Kyverno deletes what it generated.`,
 	}
 	command.Flags().StringVar(&dump, "live", "", "the `file` that kubectl get -o yaml printed, or - for the standard input")
 	command.Flags().BoolVar(&all, "all", false, "give every object a line, however many differ")
+	a.addBuildFlags(command, true)
 	a.addConfigFlags(command)
 	return command
 }
 
 func (a *app) adopt(loader *load.Loader, paths []string, dumpPath string, all bool) error {
-	files, err := a.read(loader, paths)
-	if err != nil {
-		return err
-	}
 	dump, errs := loader.Read([]string{dumpPath}, object.FromContext)
 	if err := a.failIfAny(append(errs, dump.Diagnostics()...)); err != nil {
 		return err
@@ -67,8 +65,20 @@ func (a *app) adopt(loader *load.Loader, paths []string, dumpPath string, all bo
 
 	// This is the render as it is after the hand-over, with no second owner to warn of.
 	loader.Flags.DropPolicies, loader.Flags.Keys = true, append(loader.Flags.Keys, "dropPolicies")
-	in, _ := loader.FromFiles(a.withoutDump(files, dump), false)
+	loaded, err := a.load(loader, paths, loading{oneCluster: true, keep: func(files *load.Files) *load.Files { return a.withoutDump(files, dump) }})
+	if err != nil {
+		return err
+	}
+	in := loaded.clusters[0].Input
 	in.Explain = true
+	// An app that is not built keeps rules from being handed over, and the comparison goes on.
+	in.Diagnostics = lists.Map(in.Diagnostics, func(d *diag.Diagnostic) *diag.Diagnostic {
+		if d.Code == diag.Unbuilt {
+			d = new(*d)
+			d.Severity = diag.Warning
+		}
+		return d
+	})
 	result := a.render(in)
 	if err := a.report(result.Report().WithoutNotes()); err != nil {
 		return err

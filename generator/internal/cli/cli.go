@@ -11,6 +11,7 @@ import (
 
 	"github.com/pregen-dev/pregen/generator/internal/config"
 	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/load/build"
 )
 
 // version is set by the linker.
@@ -36,6 +37,8 @@ type app struct {
 
 	configFile string
 	flags      config.Config
+	builds     build.Options
+	clusters   []string
 }
 
 // Run runs the program and returns its exit code.
@@ -45,7 +48,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a.completing = len(args) > 0 && (args[0] == cobra.ShellCompRequestCmd || args[0] == cobra.ShellCompNoDescRequestCmd)
 
 	root := a.functionCommand()
-	root.AddCommand(a.renderCommand(), a.explainCommand(), a.prepareCommand(), a.adoptCommand())
+	root.AddCommand(a.renderCommand(), a.explainCommand(), a.initCommand(), a.prepareCommand(), a.adoptCommand())
 	root.Version = currentVersion()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetArgs(append([]string{}, args...))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pregen-dev/pregen/generator/internal/cli/explain"
 	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/load"
 )
 
 var explainFormats = []string{"text", "json"}
@@ -19,7 +20,8 @@ func (a *app) explainCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "explain PATH...",
 		Short: "Tell what each rule generates, why not, and what feeds each Job's name",
-		Long: `Tell how a render of files and folders comes about; - is the standard input.
+		Long: `Tell how a render comes about: of files, a build or a whole repository; - is the
+standard input. For a repository, a screen on each cluster comes first.
 
 Each rule gets a verdict (renders here, partly, or must stay in the cluster) with
 its reasons, each trigger what it generates or the criterion that decided, and
@@ -27,7 +29,8 @@ each Job what feeds its hash. No file changes, and no Secret's value is shown.
 
 The exit code is 0 even where a render would fail, and 1 if some input cannot be
 read, or --rule or --object names nothing.`,
-		Example: `  pregen explain ./app
+		Example: `  pregen explain .
+  pregen explain . --cluster prod
   pregen explain ./app --object Namespace/shop
   pregen explain ./app --rule 'sync-*' --format json
   kustomize build ./overlay | pregen explain - --policies ./platform`,
@@ -40,19 +43,7 @@ read, or --rule or --object names nothing.`,
 			if err != nil {
 				return err
 			}
-			files, unread := a.read(loader, paths)
-			in, _ := loader.FromFiles(files, false)
-			in.Explain = true
-			result := a.render(in)
-			a.progress.show("explaining")
-			explanation := explain.New(result)
-			if unread = errors.Join(unread, a.failIfAny(explanation.Unreadable)); unread != nil {
-				explanation.InputComplete, explanation.RenderFails = false, true
-			}
-			if err := explanation.Narrow(rules, objects); err != nil {
-				return a.failIfAny(diag.List{diag.From(err)})
-			}
-			return errors.Join(unread, a.printReport(&explanation.Report, format))
+			return a.explain(loader, paths, rules, objects, format)
 		},
 	}
 	flags := command.Flags()
@@ -61,11 +52,42 @@ read, or --rule or --object names nothing.`,
 	flags.StringVar(&format, "format", "text", "text or json")
 	// It fails only for a flag that does not exist.
 	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(explainFormats, cobra.ShellCompDirectiveNoFileComp))
+	a.addBuildFlags(command, true)
 	a.addConfigFlags(command)
 	return command
 }
 
-func (a *app) printReport(r *explain.Report, format string) error {
+func (a *app) explain(loader *load.Loader, paths, rules, objects []string, format string) error {
+	in, unread := a.load(loader, paths, loading{})
+	if in == nil {
+		return unread
+	}
+	var clusters []*explain.Explanation
+	var unknown []error
+	for _, c := range in.clusters {
+		c.Input.Explain = true
+		result := a.render(c.Input)
+		a.progress.show("explaining")
+		explanation := explain.New(result, c.Name, c.Apps)
+		if unread = errors.Join(unread, a.failIfAny(explanation.Unreadable)); unread != nil {
+			explanation.InputComplete, explanation.RenderFails = false, true
+		}
+		if err := explanation.Narrow(rules, objects); err != nil {
+			unknown = append(unknown, err)
+		} else {
+			clusters = append(clusters, explanation)
+		}
+	}
+	switch {
+	case len(clusters) == 0:
+		return a.failIfAny(diag.List{diag.From(unknown[0])})
+	case in.repository == nil:
+		return errors.Join(unread, a.printReport(&clusters[0].Report, format))
+	}
+	return errors.Join(unread, a.printReport(explain.OfRepository(clusters, in.repository.Found), format))
+}
+
+func (a *app) printReport(r interface{ Text(diag.Palette) string }, format string) error {
 	if format == "text" {
 		return a.print(r.Text(paletteOf(a.stdout)))
 	}

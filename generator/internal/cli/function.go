@@ -27,6 +27,7 @@ ResourceList (kpt, kustomize), and plain YAML or JSON gives plain YAML.
 
 Exit codes: 0 done, 1 failed or differs, 2 wrong usage.`,
 		Example: `  pregen render --write ./app
+  pregen explain .
   kpt fn eval ./app --exec pregen
   kustomize build ./overlay | pregen --policies ./platform`,
 		Args:                       noArguments,
@@ -64,7 +65,8 @@ func (a *app) runFunction(command *cobra.Command, _ []string) error {
 		return a.renderList(loader, list, files.Diagnostics())
 	}
 	// In a host's log, a summary would be noise.
-	return a.renderStream(loader, files, isTerminal(a.stderr))
+	in, files := loader.FromFiles(files, false)
+	return a.renderStream(&input{clusters: []*load.Cluster{{Input: in}}, files: files}, false, isTerminal(a.stderr))
 }
 
 func (a *app) renderList(loader *load.Loader, list *manifest.ResourceList, parsing diag.List) error {

@@ -3,6 +3,8 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -49,7 +51,14 @@ func (a *app) newLoader(command *cobra.Command, paths []string) (*load.Loader, e
 			flags.Keys = append(flags.Keys, key.Name)
 		}
 	}
-	return &load.Loader{FS: load.OS{}, Stdin: a.stdin, ConfigFile: a.configFile, Flags: flags, Command: command.CommandPath() + " -"}, nil
+	if cache, err := os.UserCacheDir(); err == nil {
+		a.builds.Cache = filepath.Join(cache, "pregen")
+	}
+	a.builds.Pure = !command.HasParent()
+	return &load.Loader{
+		FS: load.OS{}, Stdin: a.stdin, ConfigFile: a.configFile, Flags: flags, Command: command.CommandPath() + " -",
+		Build: a.builds, Progress: a.progress.show,
+	}, nil
 }
 
 // read reads the paths that a command was given. What is wrong within the

@@ -4,12 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pregen-dev/pregen/generator/internal/cli/inplace"
 	"github.com/pregen-dev/pregen/generator/internal/cli/prepare"
 	"github.com/pregen-dev/pregen/generator/internal/load"
+	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
 
 func (a *app) prepareCommand() *cobra.Command {
@@ -46,6 +49,7 @@ then it is left if adopt gave it no steps, as when no trigger matches it.`,
 	}
 	command.Flags().BoolVar(&check, "check", false, "print what would change, and exit 1 if anything")
 	command.Flags().BoolVar(&handedOver, "handed-over", false, "mark synchronizing policies too: pregen adopt is done, or they were never applied")
+	a.addBuildFlags(command, true)
 	a.addConfigFlags(command)
 	return command
 }
@@ -54,6 +58,11 @@ func (a *app) prepare(loader *load.Loader, paths []string, check, handedOver boo
 	files, err := a.read(loader, paths)
 	if err != nil {
 		return err
+	}
+	if survey, _ := loader.Survey(paths); survey.Repository != "" && len(paths) == 1 {
+		if files, err = a.reachedFiles(loader, survey, files); err != nil {
+			return err
+		}
 	}
 	in := prepare.Input{Files: files, Loader: loader}
 	in.Config, in.Diagnostics = loader.Config(files)
@@ -72,5 +81,24 @@ func (a *app) prepare(loader *load.Loader, paths []string, check, handedOver boo
 		return err
 	}
 	summary := fmt.Sprintf("pregen: %d given a placeholder name, %d marked local config", result.Named, result.Marked)
-	return a.apply(files, changes, result.Redactor, check, summary)
+	return a.apply(files, changes, diffOf(changes, result.Redactor), check, summary)
+}
+
+// reachedFiles leaves out of a repository's files the templates and fixtures that no app reads.
+// Where no applier and no config says what the apps are, any file that parses may be one's.
+func (a *app) reachedFiles(loader *load.Loader, survey load.Survey, files *load.Files) (*load.Files, error) {
+	repository, _ := loader.OpenRepository(survey)
+	if repository == nil {
+		return files, nil
+	}
+	chosen, err := chooseClusters(repository.Config().Clusters, a.clusters)
+	if err != nil {
+		return nil, err
+	}
+	reaches := repository.Reaches(lists.Map(chosen, repository.Build))
+	certain := repository.Found == nil || repository.Found.FromAppliers || len(a.clusters) > 0
+	return files.Without(func(f *load.File) bool {
+		isConfig := !strings.Contains(f.Path, "/") && slices.ContainsFunc(f.Objects(), func(o *object.Object) bool { return o.ID.Kind == object.Config })
+		return !reaches(f.Real) && !isConfig && (certain || (f.Diagnostics.Fails() && !f.InChart()))
+	}), nil
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/pregen-dev/pregen/generator/internal/cli/diff"
 	"github.com/pregen-dev/pregen/generator/internal/cli/inplace"
+	"github.com/pregen-dev/pregen/generator/internal/cli/outdir"
 	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
 	"github.com/pregen-dev/pregen/generator/internal/load"
@@ -21,51 +23,68 @@ import (
 )
 
 func (a *app) renderCommand() *cobra.Command {
-	var write, check bool
+	var write, check, generatedOnly bool
+	var out string
 	command := &cobra.Command{
 		Use:   "render PATH...",
-		Short: "Render files and folders, to the standard output or in place",
+		Short: "Render files, builds or a repository: to the standard output, in place, or into a folder",
 		Long: `Render files and folders; - is the standard input. All paths are one input.
+A kustomization or a chart is built first. Of a repository, one cluster is printed.
 
 With --write, new objects go to the first folder's outputDir, and those that are
-no longer generated are removed from it. Nothing is written if the run fails.`,
+no longer generated are removed from it. With --out, each object gets a file in
+DIR/CLUSTER/APP. Nothing is written if the run fails.`,
 		Example: `  pregen render ./app | kubectl apply -f -
   pregen render --write ./app
-  pregen render --check ./app --policies ./platform`,
+  pregen render --check ./app --policies ./platform
+  pregen render . --cluster prod
+  pregen render . --out generated --generated-only`,
 		Args: needPaths,
 		RunE: func(command *cobra.Command, paths []string) error {
+			if command.Flags().Changed("out") {
+				a.builds.Output = outdir.RealPath(out)
+			}
 			loader, err := a.newLoader(command, paths)
-			if err != nil {
+			switch {
+			case err != nil:
 				return err
-			}
-			if write && check {
+			case write && check:
 				return errors.New("give --write or --check, not both")
-			}
-			inPlace := write || check
-			if inPlace && slices.Contains(paths, load.Stdin) {
+			case command.Flags().Changed("out") && (write || out == ""):
+				return errors.New("--out takes a folder, and does not go with --write")
+			case out != "":
+				return a.renderOut(loader, paths, out, generatedOnly, check)
+			case generatedOnly && (write || check):
+				return errors.New("--generated-only does not go with a render in place; give --out too")
+			case (write || check) && slices.Contains(paths, load.Stdin):
 				return errors.New("--write and --check need files; give a file or a folder in place of -")
+			case write || check:
+				return a.renderInPlace(loader, paths, check)
 			}
-			files, err := a.read(loader, paths)
+			in, err := a.load(loader, paths, loading{oneCluster: true})
 			if err != nil {
 				return err
 			}
-			if inPlace {
-				return a.renderInPlace(loader, files, check)
-			}
-			return a.renderStream(loader, files, true)
+			return a.renderStream(in, generatedOnly, true)
 		},
 	}
-	command.Flags().BoolVarP(&write, "write", "w", false, "change the files in place")
-	command.Flags().BoolVar(&check, "check", false, "print what --write would change, and exit 1 if anything")
+	flags := command.Flags()
+	flags.BoolVarP(&write, "write", "w", false, "change the files in place")
+	flags.StringVar(&out, "out", "", "write a file for each object into this `folder`")
+	flags.BoolVar(&generatedOnly, "generated-only", false, "give only what rules generate")
+	flags.BoolVar(&check, "check", false, "print what --write or --out would change, and exit 1 if anything")
+	a.addBuildFlags(command, true)
 	a.addConfigFlags(command)
 	return command
 }
 
-func (a *app) renderStream(loader *load.Loader, files *load.Files, withSummary bool) error {
-	in, files := loader.FromFiles(files, false)
-	result := a.render(in)
-	var notes diag.List
-	for _, f := range files.All {
+func (a *app) renderStream(in *input, generatedOnly, withSummary bool) error {
+	result := a.render(in.clusters[0].Input)
+	objects, notes := result.Stream(), diag.List(nil)
+	if generatedOnly && !result.Fails() {
+		objects, notes = outdir.Generated(result)
+	}
+	for _, f := range cmp.Or(in.files, &load.Files{}).All {
 		// In a folder they stay where they are. From a pipe they are gone.
 		if f.Root == nil {
 			for _, line := range f.NonObjectLines() {
@@ -76,7 +95,7 @@ func (a *app) renderStream(loader *load.Loader, files *load.Files, withSummary b
 	if err := a.report(result.Report(notes...)); err != nil {
 		return err
 	}
-	if err := a.written(manifest.WriteStream(a.stdout, result.Stream())); err != nil {
+	if err := a.written(manifest.WriteStream(a.stdout, objects)); err != nil {
 		return err
 	}
 	if withSummary {
@@ -85,7 +104,18 @@ func (a *app) renderStream(loader *load.Loader, files *load.Files, withSummary b
 	return nil
 }
 
-func (a *app) renderInPlace(loader *load.Loader, files *load.Files, check bool) error {
+func (a *app) renderInPlace(loader *load.Loader, paths []string, check bool) error {
+	if survey, _ := loader.Survey(paths); survey.Built() != "" {
+		return a.failIfAny(diag.List{diag.InFile(survey.Built(), 0).Errorf("is built, so its objects have no files to change in place").
+			Curef("write them into a folder with --out DIR, and compare that with --out DIR --check")})
+	}
+	if len(a.clusters) > 0 {
+		return errors.New("--cluster does not go with a render in place; give --out")
+	}
+	files, err := a.read(loader, paths)
+	if err != nil {
+		return err
+	}
 	in, files := loader.FromFiles(files, true)
 	result := a.render(in)
 	if result.Fails() {
@@ -96,11 +126,15 @@ func (a *app) renderInPlace(loader *load.Loader, files *load.Files, check bool) 
 	if err := a.report(result.Report(append(errs, inplace.Unlisted(files, changes)...)...)); err != nil {
 		return err
 	}
-	return a.apply(files, changes, result.Redactor(), check, summary(result))
+	return a.apply(files, changes, diffOf(changes, result.Redactor()), check, summary(result))
 }
 
-// apply makes changes to files or, with check set, prints them.
-func (a *app) apply(files *load.Files, changes []inplace.Change, redactor *redact.Redactor, check bool, summary string) error {
+func diffOf(changes []inplace.Change, redactor *redact.Redactor) func(diag.Palette) string {
+	return func(palette diag.Palette) string { return diff.Diff(changes, redactor, palette) }
+}
+
+// apply makes changes to files or, with check set, shows them.
+func (a *app) apply(files *load.Files, changes []inplace.Change, show func(diag.Palette) string, check bool, summary string) error {
 	if !check {
 		// Only here does an interrupt leave something to clean up.
 		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -111,7 +145,7 @@ func (a *app) apply(files *load.Files, changes []inplace.Change, redactor *redac
 		a.say("%s; %s changed", summary, diag.Count(len(changes), "file"))
 		return nil
 	}
-	if err := a.print(diff.Diff(changes, redactor, paletteOf(a.stdout))); err != nil {
+	if err := a.print(show(paletteOf(a.stdout))); err != nil {
 		return err
 	}
 	a.say("%s; %s would change", summary, diag.Count(len(changes), "file"))
@@ -121,6 +155,10 @@ func (a *app) apply(files *load.Files, changes []inplace.Change, redactor *redac
 	return nil
 }
 
-func summary(result *render.Result) string {
-	return fmt.Sprintf("pregen: %d generated, %d named, %d removed", len(result.Generated), len(result.Jobs), result.Removed)
+func summary(results ...*render.Result) string {
+	var generated, named, removed int
+	for _, result := range results {
+		generated, named, removed = generated+len(result.Generated), named+len(result.Jobs), removed+result.Removed
+	}
+	return fmt.Sprintf("pregen: %d generated, %d named, %d removed", generated, named, removed)
 }

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"encoding/binary"
+	"maps"
 	"strconv"
 	"sync"
 
@@ -69,6 +70,7 @@ func (r *Resource) Labels() labels.Set {
 		for key, value := range object.Map(r.content, "metadata", "labels") {
 			set[key] = object.Text(value)
 		}
+		maps.Copy(set, r.app().Labels)
 		delete(set, object.GeneratedLabel)
 		if r.ID.Kind == object.Namespace {
 			set[NameLabel] = r.ID.Name
@@ -80,7 +82,25 @@ func (r *Resource) Labels() labels.Set {
 // Value returns the object as rules see it: without host annotations or
 // pregen's marks, and with what the API server adds.
 func (r *Resource) Value() map[string]any {
-	return r.value.get(func() map[string]any { return withGeneration(r.ID.Kind, r.identified()) })
+	return r.value.get(func() map[string]any { return r.applied(withGeneration(r.ID.Kind, r.identified())) })
+}
+
+// app returns what the applier adds. It labels no Pod of a workload.
+func (r *Resource) app() object.App {
+	if r.Object.Origin.App == nil || r.Workload != nil {
+		return object.App{}
+	}
+	return *r.Object.Origin.App
+}
+
+// applied adds the applier's labels last, so that no stand-in value depends on the way in.
+func (r *Resource) applied(value map[string]any) map[string]any {
+	for field, added := range map[string]map[string]string{"labels": r.app().Labels, "annotations": r.app().Annotations} {
+		for key, text := range added {
+			value = object.With(value, text, "metadata", field, key)
+		}
+	}
+	return value
 }
 
 // identified returns Value less the stand-in generation, which must not show

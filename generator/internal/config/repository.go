@@ -1,12 +1,15 @@
 package config
 
 import (
+	"encoding/json"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
@@ -102,3 +105,30 @@ var folderName = regexp.MustCompile(`^[A-Za-z0-9_][\w.@+-]{0,199}$`)
 
 // IsFolderName reports whether a name can be that of one folder, on any system.
 func IsFolderName(name string) bool { return folderName.MatchString(name) }
+
+// Text returns a Pregen that has only these keys.
+func (r Repository) Text() []byte {
+	var spec map[string]any
+	// Strings, and lists and maps of them, always encode.
+	encoded, _ := json.Marshal(r)
+	_ = json.Unmarshal(encoded, &spec)
+	asString := func(app any) any {
+		if fields := object.Map(app); len(fields) == 1 && fields["path"] != nil {
+			return fields["path"]
+		}
+		return app
+	}
+	for _, cluster := range object.List(spec, "clusters") {
+		if fields := object.Map(cluster); fields["root"] != nil {
+			fields["root"] = asString(fields["root"])
+		}
+		for i, app := range object.List(cluster, "apps") {
+			object.List(cluster, "apps")[i] = asString(app)
+		}
+	}
+	text, _ := yaml.String(object.Build(map[string]any{
+		"apiVersion": APIVersion, "kind": object.Config.Name, "spec": spec,
+		"metadata": map[string]any{"name": "pregen", "annotations": map[string]any{object.LocalConfigAnnotation: "true"}},
+	}))
+	return []byte(text)
+}

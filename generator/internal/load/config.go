@@ -7,6 +7,7 @@ import (
 	"github.com/pregen-dev/pregen/generator/internal/config"
 	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
 
 // configObject is a Pregen, a ConfigMap or a policy that configures the run.
@@ -71,6 +72,10 @@ func (l *Loader) merge(configs configObjects) (merged config.Config, confined []
 	}
 	merged.Override(l.Flags)
 	return merged, slices.DeleteFunc(confined, func(key string) bool { return slices.Contains(l.Flags.Keys, key) }), errs
+}
+
+func (configs configObjects) objects() []*object.Object {
+	return lists.Map(configs, func(c configObject) *object.Object { return c.Object })
 }
 
 // has reports whether an item is one of the configs, which takes no part as an item.

@@ -98,15 +98,15 @@ func (files *Files) Without(drop func(*File) bool) *Files {
 	return &rest
 }
 
-// buildErrors returns an error for each chart and kustomization that must be
-// built first, with the pipe into command that does so.
+// buildErrors returns an error for each chart and kustomization that lies where
+// none is built, as in a kpt package or beneath a role's folder, with the pipe into command that does so.
 func (files *Files) buildErrors(command string) (errs diag.List) {
 	for _, f := range files.All {
 		place, folder := diag.InFile(f.Name(), 0), shellescape.Quote(filepath.Dir(f.Name()))
 		switch {
 		case path.Base(f.Path) == chartFile:
 			errs.Add(place.Errorf("a chart is not objects yet").Curef("run: helm template %s | %s", folder, command))
-		case f.Kustomization != nil && !f.InKptPackage() && f.Kustomization.needsBuild(f.Root):
+		case f.Kustomization != nil && !f.InKptPackage() && f.Kustomization.needsBuild(f.Root.Dir):
 			errs.Add(place.Errorf("this kustomization does more than list files, so they are not objects yet").
 				Curef("run: kustomize build %s | %s", folder, command))
 		}

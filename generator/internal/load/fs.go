@@ -51,6 +51,12 @@ func (l *Loader) realPath(name string) (string, error) {
 	return name, err
 }
 
+// mustRealPath is realPath for a file that is known to exist.
+func (l *Loader) mustRealPath(name string) string {
+	resolved, _ := l.realPath(name)
+	return resolved
+}
+
 func (l *Loader) stat(name string) (fs.FileInfo, error) {
 	if l.FS == nil {
 		return nil, errNoFS

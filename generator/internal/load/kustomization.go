@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pregen-dev/pregen/generator/internal/load/build"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/object/decode"
 )
@@ -85,11 +86,11 @@ func (l *Loader) kustomization(f *File) *Kustomization {
 // Lists reports whether resources names a file, which need not exist.
 func (k *Kustomization) Lists(location string) bool { return k.listed[location] }
 
-// needsBuild reports whether the kustomization does more than list files of a root.
-func (k *Kustomization) needsBuild(root *Root) bool {
+// needsBuild reports whether the kustomization does more than list files beneath a folder.
+func (k *Kustomization) needsBuild(root string) bool {
 	return k.transforms || slices.ContainsFunc(k.Entries, func(resource string) bool {
 		location := filepath.Join(k.dir, resource)
-		return !within(location, root.Dir) || strings.Contains(resource, ":/") || (!isManifestName(resource) && !k.loader.exists(location))
+		return !within(location, root) || strings.Contains(resource, ":/") || (!build.IsManifestName(resource) && !k.loader.exists(location))
 	})
 }
 

@@ -1,8 +1,9 @@
 // Package load turns paths and roles into the input of a render. It is the only
 // reader of files, and reads them through an fs.FS.
 //
-// Read gives the files behind some paths. FromFiles, FromList or FromObjects then finds the
-// config, reads the paths that it names, and returns a render.Input.
+// Read gives the files behind some paths. FromFiles, FromList or FromObjects then
+// finds the config, reads the paths that it names, and returns a render.Input.
+// Survey tells the paths that must be built, for FromBuilds or OpenRepository.
 package load
 
 import (
@@ -13,6 +14,7 @@ import (
 
 	"github.com/pregen-dev/pregen/generator/internal/config"
 	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/load/build"
 	"github.com/pregen-dev/pregen/generator/internal/manifest"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/render"
@@ -33,6 +35,14 @@ type Loader struct {
 	// Command is how a cure spells this call, fed from a pipe.
 	Command string
 
+	// Build says what builds may do. Progress, if set, is told each stage, from any goroutine.
+	Build    build.Options
+	Progress func(stage string)
+
+	// confinement is the folder in which a config's paths must lie, if not the working directory.
+	confinement string
+	// repositories are those that builds have opened, by their real paths.
+	repositories map[string]*build.Repository
 	// size counts the bytes read so far.
 	size int
 }
@@ -40,8 +50,13 @@ type Loader struct {
 // FromFiles returns the input for files, folders or a stream, and the files
 // that are its items: not those to which the config gives another role.
 func (l *Loader) FromFiles(files *Files, inPlace bool) (render.Input, *Files) {
-	configs, errs := l.configsAmong(files.Objects())
-	in, roleFiles := l.input(files.Objects(), configs)
+	return l.fromFiles(files, nil, inPlace)
+}
+
+// fromFiles is FromFiles with the objects of builds as further items.
+func (l *Loader) fromFiles(files *Files, built []*object.Object, inPlace bool) (render.Input, *Files) {
+	configs, errs := l.configsAmong(append(files.Objects(), built...))
+	in, roleFiles := l.input(append(files.Objects(), built...), configs)
 	in.Diagnostics = append(in.Diagnostics, errs...)
 
 	missing, _ := files.missing(object.Item)
@@ -49,7 +64,7 @@ func (l *Loader) FromFiles(files *Files, inPlace bool) (render.Input, *Files) {
 	if errs := files.buildErrors(l.Command); len(errs) > 0 {
 		in.Diagnostics = append(in.Diagnostics, errs...)
 	} else {
-		in.Items = ignoring(files.Objects(), configs.has)
+		in.Items = ignoring(append(files.Objects(), built...), configs.has)
 		_, unseen := files.missing(object.Item)
 		in.Diagnostics, in.Unseen = slices.Concat(in.Diagnostics, files.Diagnostics(), missing), append(in.Unseen, unseen...)
 	}

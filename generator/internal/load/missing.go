@@ -13,6 +13,9 @@ import (
 
 // This file finds input that is missing, so that it is not taken for input that was deleted.
 
+var errEmptyInput = diag.Errorf("holds no Kubernetes object").WithCode(diag.EmptyInput).
+	Curef("correct the path, or run again what fills it; allow this if it is meant to be empty")
+
 // argument is a path as the user spelt it, and the real paths of the files behind it.
 type argument struct {
 	name  string
@@ -37,8 +40,7 @@ func (files *Files) missing(role object.Role) (errs diag.List, others []reconcil
 		if name == Stdin {
 			name = StdinName
 		}
-		errs.Add(diag.InFile(name, 0).Errorf("holds no Kubernetes object").WithCode(diag.EmptyInput).
-			Curef("correct the path, or run again what fills it; allow this if it is meant to be empty"))
+		errs.Add(errEmptyInput.At(diag.InFile(name, 0)))
 		for _, file := range a.files {
 			reported[file] = true
 		}

@@ -1,22 +1,29 @@
 package load
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 
 	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/load/build"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/render"
 )
 
 // roleFiles has the files that policies, triggers and context name, by real
-// path, each with the real path of the argument that led to it.
+// path, each with the real path of the argument that led to it. A folder that
+// is built stands for all its files, and ends in a separator.
 type roleFiles map[string]string
 
 // has reports whether a file has such a role, though an argument for items
 // leads to it too. Of two arguments, the more exact one decides.
 func (r roleFiles) has(file, argument string) bool {
 	own, found := r[file]
+	for dir := file; !found && dir != filepath.Dir(dir); {
+		dir = filepath.Dir(dir)
+		own, found = r[dir+string(filepath.Separator)]
+	}
 	return found && len(own) >= len(argument)
 }
 
@@ -34,45 +41,60 @@ func (l *Loader) readRoles(in *render.Input, confined []string) roleFiles {
 		{"triggers", c.Triggers, object.FromTriggers},
 		{"context", c.Context, object.FromContext},
 	} {
-		files, keyErrs := l.readRole(key.name, key.paths, key.role, slices.Contains(confined, key.name))
+		files, built, keyErrs := l.readRole(key.name, key.paths, key.role, slices.Contains(confined, key.name))
 		missing, unseen := files.missing(key.role)
 		in.Diagnostics, in.Unseen = slices.Concat(in.Diagnostics, keyErrs, missing), append(in.Unseen, unseen...)
+		for _, path := range key.paths {
+			if dir := l.buildFolder(path); dir != "" && key.role != object.Item {
+				named[l.mustRealPath(dir)+string(filepath.Separator)] = l.mustRealPath(dir)
+			}
+		}
 		for _, f := range files.All {
 			if key.role != object.Item && len(f.Named) >= len(named[f.Real]) {
 				named[f.Real] = f.Named
 			}
 		}
-		for _, o := range files.Objects() {
+		for _, o := range append(files.Objects(), built...) {
 			in.Extra = append(in.Extra, inRole(o, key.role))
 		}
 	}
 	return named
 }
 
-func (l *Loader) readRole(key string, paths []string, role object.Role, confined bool) (*Files, diag.List) {
-	outside := func(name string) (*Files, diag.List) {
-		return &Files{}, diag.List{diag.InFile(name, 0).Errorf("a config's %s must lie beneath the working directory", key).
+// readRole returns the files behind the paths of one key, and the objects of those that are built.
+func (l *Loader) readRole(key string, paths []string, role object.Role, confined bool) (*Files, []*object.Object, diag.List) {
+	outside := func(name string) (*Files, []*object.Object, diag.List) {
+		where := map[bool]string{true: "the working directory", false: "the repository's root"}[l.confinement == ""]
+		return &Files{}, nil, diag.List{diag.InFile(name, 0).Errorf("a config's %s must lie beneath %s", key, where).
 			Curef("run from a folder above it, or give it as --%s", key)}
 	}
+	var plain []string
+	var results []build.Result
 	for _, path := range paths {
-		if confined && (path == Stdin || !l.beneathWorkingDir(path)) {
+		if confined && (path == Stdin || !l.isConfined(path)) {
 			return outside(path)
 		}
+		if dir := l.buildFolder(path); dir != "" {
+			results = append(results, l.buildAlone(dir, "", confined))
+		} else {
+			plain = append(plain, path)
+		}
 	}
-	files, errs := l.Read(paths, role)
+	files, errs := l.Read(plain, role)
 	for _, f := range files.All {
-		if confined && !l.beneathWorkingDir(f.Real) {
+		if confined && !l.isConfined(f.Real) {
 			return outside(f.Name())
 		}
 	}
 	if errs := files.buildErrors("pregen render --" + key + " - PATH"); len(errs) > 0 {
-		return &Files{}, errs
+		return &Files{}, nil, errs
 	}
-	return files, append(errs, files.Diagnostics()...)
+	built := build.Join(results...)
+	return files, built.Objects, slices.Concat(errs, files.Diagnostics(), built.Errors, built.Warnings)
 }
 
-func (l *Loader) beneathWorkingDir(path string) bool {
-	workingDir, err := l.realPath(".")
+func (l *Loader) isConfined(path string) bool {
+	workingDir, err := l.realPath(cmp.Or(l.confinement, "."))
 	if err != nil {
 		// With no file system, reading will say so.
 		return l.FS == nil

@@ -12,12 +12,13 @@ import (
 
 	gitignore "github.com/monochromegane/go-gitignore"
 	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/load/build"
 	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
 
 const (
 	kptfile   = "Kptfile"
-	chartFile = "Chart.yaml"
+	chartFile = build.ChartFile
 	// TemporarySuffix ends the name of a file that a write has not yet put in place.
 	TemporarySuffix = ".pregen-tmp"
 )
@@ -132,7 +133,7 @@ func (w *walker) walk(root *Root, folder string, ignore gitignore.IgnoreMatcher)
 		if folder != "." {
 			root.Subpackages = append(root.Subpackages, folder)
 		}
-	case ignore.Match(dir, true):
+	case ignore.Match(dir, true) || w.isOutput(dir):
 		return nil
 	}
 	children, err := fs.ReadDir(w.FS, filepath.ToSlash(dir))
@@ -148,11 +149,11 @@ func (w *walker) walk(root *Root, folder string, ignore gitignore.IgnoreMatcher)
 			if err := w.walk(root, f.Path, ignore); err != nil {
 				w.errs.Add(unreadable(f.Name(), err))
 			}
-		case child.Type()&fs.ModeSymlink != 0 && !isManifestName(name) && w.leadsOut(f) && !ignore.Match(f.Real, true):
+		case child.Type()&fs.ModeSymlink != 0 && !build.IsManifestName(name) && w.leadsOut(f) && !ignore.Match(f.Real, true):
 			w.found.unseen = append(w.found.unseen, unseen(f.Name(), "is a link that is not followed", "name its folder as a path of its own, or put it in .krmignore"))
 		case strings.HasSuffix(name, TemporarySuffix):
 			w.found.Temporary = append(w.found.Temporary, f.Real)
-		case (isManifestName(name) || isKustomizationName(name)) && !ignore.Match(f.Real, false):
+		case (build.IsManifestName(name) || isKustomizationName(name)) && !ignore.Match(f.Real, false):
 			if name == chartFile {
 				root.Charts = append(root.Charts, folder)
 			}
@@ -174,6 +175,7 @@ func (w *walker) addFile(f *File, mode fs.FileMode) {
 	w.found.All = append(w.found.All, f)
 }
 
-func isManifestName(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
+// isOutput reports whether a folder is one that --out writes, and so no input.
+func (l *Loader) isOutput(dir string) bool {
+	return dir == l.Build.Output || l.exists(filepath.Join(dir, build.OutputMarker))
 }

@@ -36,7 +36,28 @@ type Origin struct {
 	Nested bool
 	// Partial is set where the rest of the object's package may be missing from the input.
 	Partial bool
-	Role    Role
+	// Unstable is set if a chart gives it another content on each build.
+	Unstable bool
+	Role     Role
+	// App is set in a repository. Repeats is set there if another app holds the
+	// object too: that one triggers and is looked up, and this one only comes out.
+	App     *App
+	Repeats *Object
+}
+
+// App is what an applier syncs as one.
+type App struct {
+	Name string
+	// Labels and Annotations are what the cluster will show on an object beside its own.
+	Labels, Annotations map[string]string
+}
+
+// AppName returns the name of the object's app, or "" outside a repository.
+func (o *Object) AppName() string {
+	if o.Origin.App == nil {
+		return ""
+	}
+	return o.Origin.App.Name
 }
 
 // InFolders reports whether a slash path lies in one of the folders.

@@ -20,9 +20,9 @@ func generate(from reconcile.Input, earlier *reconcile.Earlier, explain bool) (*
 	namer := from.Namer
 	in := expand.Input{
 		Rules:   from.Policies.Rules,
-		Objects: slices.DeleteFunc(slices.Concat(from.Items, from.Others), func(o *object.Object) bool { return earlier.Owned[o] }),
+		Objects: slices.DeleteFunc(slices.Concat(from.Items, from.Others), func(o *object.Object) bool { return earlier.Owned[o] || o.Origin.Repeats != nil }),
 		Kinds:   from.Kinds, Jobs: namer.Index(from.Items, nil), Config: from.Config,
-		Served: earlier.Served, Recheck: !from.Package.Kustomize, InPlace: from.Package.InPlace, Explain: explain,
+		Served: earlier.Served, Recheck: !from.Package.Kustomize, Stored: from.Package.InPlace || from.Package.Stored, Explain: explain,
 	}
 	for pass := 1; ; pass++ {
 		expansion := expand.Expand(in)

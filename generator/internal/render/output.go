@@ -31,7 +31,10 @@ func assemble(in reconcile.Input, earlier *reconcile.Earlier, plan *reconcile.Pl
 		out.Objects, out.Policies[g.Object] = append(out.Objects, g.Object), g.Rule.Policy.Object
 	}
 	for _, o := range in.Items {
-		left, isTrimmed := trimmed[o]
+		left, isTrimmed := trimmed[cmp.Or(o.Origin.Repeats, o)]
+		if left != nil && o.Origin.Repeats != nil {
+			left = left.WithOrigin(o.Origin)
+		}
 		switch {
 		case plan.Removed[o]:
 			out.Removed = append(out.Removed, o)

@@ -25,6 +25,8 @@ type Input struct {
 	Package reconcile.Package
 	// Unseen is input that may be missing.
 	Unseen []reconcile.Unseen
+	// Unbuilt has the apps of a repository whose objects are not, or not all, in the input.
+	Unbuilt []assess.Unbuilt
 	// Diagnostics are those of loading all this.
 	Diagnostics diag.List
 
@@ -58,7 +60,7 @@ func Render(in Input) *Result {
 	// Run the rules, and pair what they generate with the earlier output.
 	in.progress("generating")
 	expansion, plan := generate(pkg, earlier, in.Explain)
-	rules := assess.Run(policies, expansion, &in.Config)
+	rules := assess.Run(policies, expansion, in.Unbuilt, &in.Config)
 	out := assemble(pkg, earlier, plan, assess.Drop(rules, &in.Config))
 
 	// Name the Jobs, authored or generated, and rewrite the references to them.

@@ -55,9 +55,22 @@ func (r *Result) Output() []*object.Object {
 	return slices.DeleteFunc(slices.Concat(r.Rendered, r.Added), func(o *object.Object) bool { return o == nil })
 }
 
-// Stream returns the objects that are meant for a cluster.
-func (r *Result) Stream() []*object.Object {
+// Applied returns the objects that are meant for a cluster.
+func (r *Result) Applied() []*object.Object {
 	return slices.DeleteFunc(r.Output(), func(o *object.Object) bool { return o.Origin.Role == object.Ignored || o.Local() || o.Tooling() })
+}
+
+// Stream is Applied, with an object that several apps hold alike only once.
+func (r *Result) Stream() []*object.Object {
+	last := map[object.ID]*object.Object{}
+	return slices.DeleteFunc(r.Applied(), func(o *object.Object) bool {
+		if o.Origin.App == nil {
+			return false
+		}
+		isRepeat := o.Origin.Repeats != nil && last[o.ID] != nil && object.Equal(o.Value, last[o.ID].Value)
+		last[o.ID] = o
+		return isRepeat
+	})
 }
 
 // Fails reports whether the render has failed.

@@ -11,10 +11,12 @@ import (
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
 	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
+	"github.com/pregen-dev/pregen/generator/internal/load/gitops"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/render"
 	"github.com/pregen-dev/pregen/generator/internal/render/assess"
 	"github.com/pregen-dev/pregen/generator/internal/render/expand"
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
 
 // Explanation is a Report, and the render that it can be narrowed by.
@@ -38,8 +40,8 @@ type Explanation struct {
 	idle map[object.Kind][]*cluster.Resource
 }
 
-// New explains a render that ran with Explain set.
-func New(result *render.Result) *Explanation {
+// New explains a render that ran with Explain set. In a repository, it is that of a cluster with apps.
+func New(result *render.Result, name string, apps []*gitops.App) *Explanation {
 	e := &Explanation{
 		result: result, redactor: result.Redactor(),
 		diagnostics: result.Diagnostics.Fold(), byObject: map[diag.Place]diag.List{}, shown: map[*diag.Diagnostic]bool{},
@@ -62,8 +64,10 @@ func New(result *render.Result) *Explanation {
 	}
 	slices.SortStableFunc(e.Rules, func(a, b Rule) int { return a.policy.Compare(b.policy) })
 	e.Jobs = e.jobs()
+	e.Name, e.Apps = name, lists.Map(apps, e.app)
 	e.Messages, e.Unreadable = e.otherMessages()
-	e.InputComplete, e.RenderFails = len(e.Unreadable) == 0, result.Fails()
+	e.InputComplete, e.RenderFails = len(e.Unreadable)+len(result.Input.Unbuilt) == 0, result.Fails()
+	e.unbuilt = len(e.Unreadable) == 0 && !e.InputComplete
 	return e
 }
 

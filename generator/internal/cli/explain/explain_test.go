@@ -45,7 +45,7 @@ func explained(t *testing.T, documents []string) *Explanation {
 	require.Empty(t, errs)
 	in, _ := loader.FromFiles(files, false)
 	in.Explain = true
-	e := New(render.Render(in))
+	e := New(render.Render(in), "", nil)
 	require.False(t, e.RenderFails)
 	return e
 }

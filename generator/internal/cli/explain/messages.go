@@ -27,8 +27,8 @@ func (e *Explanation) otherMessages() (messages []Message, unreadable diag.List)
 	messages = []Message{}
 	for _, d := range e.diagnostics {
 		switch {
-		case e.shown[d]:
-		case d.Fails() && d.Place.File != "" && !d.Place.HasObject():
+		case e.shown[d], len(e.Apps) > 0 && (d.Code == diag.Unbuilt || d.Code == diag.HiddenTriggers):
+		case d.Fails() && d.Place.File != "" && !d.Place.HasObject() && d.Code != diag.Unbuilt:
 			unreadable.Add(e.redacted(d))
 		default:
 			m := e.message(d)

@@ -14,7 +14,7 @@ import (
 )
 
 // topics is in the order in which reasons are told.
-var topics = []Topic{Skipped, Error, NeverFires, ClusterOnly, MissingSource, NoTrigger, CreateOnce, StandIn, Other}
+var topics = []Topic{Skipped, Error, NeverFires, ClusterOnly, MissingSource, HiddenTriggers, NoTrigger, CreateOnce, StandIn, Other}
 
 // limits reports whether a reason keeps some of a rule's work from the render.
 func (t Topic) limits() bool { return t != CreateOnce && t != StandIn && t != Other }
@@ -41,7 +41,9 @@ func (e *Explanation) reasons(a *assess.Assessment, hasCandidates bool) []Messag
 			reasons = append(reasons, m)
 		}
 	}
-	if a.Matched == 0 && !rule.Diagnostics.Fails() {
+	if len(a.Unbuilt) > 0 && rule.Runnable() {
+		reasons = append(slices.DeleteFunc(reasons, hasCode(diag.HiddenTriggers)), hiddenTriggers(a))
+	} else if a.Matched == 0 && !rule.Diagnostics.Fails() {
 		m := e.whyNoTrigger(a, hasCandidates)
 		// The render's own words for it send the reader here.
 		if i := slices.IndexFunc(reasons, hasCode(diag.NoTrigger)); i >= 0 {
@@ -71,6 +73,18 @@ func reasonOf(d *diag.Diagnostic, trigger string) Message {
 	m := messageOf(d.For("", trigger))
 	m.Topic = topicOfLimit[assess.LimitOf(d)]
 	return m
+}
+
+func hiddenTriggers(a *assess.Assessment) Message {
+	names := lists.Map(a.Unbuilt[:min(few, len(a.Unbuilt))], func(app assess.Unbuilt) string { return app.Name })
+	if len(a.Unbuilt) > few {
+		names = append(names, "...")
+	}
+	what := "it waits for " + strings.Join(a.Rule.WaitsFor, " or ") + ", which may lie in " + diag.Count(len(a.Unbuilt), "app") + " not built: " + strings.Join(names, ", ")
+	if a.Rule.Policy.Object.Allows(diag.HiddenTriggers) {
+		return note(Other, what, "its policy allows that")
+	}
+	return note(HiddenTriggers, what, "have those built; or, if it has no trigger there, annotate its policy with "+object.AllowAnnotation+": "+string(diag.HiddenTriggers))
 }
 
 func hasCode(code diag.Code) func(Message) bool {

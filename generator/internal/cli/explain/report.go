@@ -9,7 +9,10 @@ import (
 
 // Report is an explanation. All its text is safe to print.
 type Report struct {
-	// InputComplete is false if some input could not be read or parsed.
+	// Name and Apps are set for a cluster of a repository.
+	Name string `json:"name,omitempty"`
+	Apps []App  `json:"apps,omitempty"`
+	// InputComplete is false if some input could not be read, parsed or built.
 	InputComplete bool   `json:"inputComplete"`
 	RenderFails   bool   `json:"renderFails"`
 	Rules         []Rule `json:"rules"`
@@ -18,6 +21,8 @@ type Report struct {
 	Messages []Message `json:"messages"`
 
 	narrowed, byRule bool
+	// unbuilt is set if only builds keep the input from being complete.
+	unbuilt bool
 }
 
 // Location is a place in a file. Line is 0 where it is not known.
@@ -49,15 +54,16 @@ type Topic string
 
 // The topics. All but the last three bear on the verdict.
 const (
-	Skipped       Topic = "skipped"
-	NeverFires    Topic = "never-fires"
-	NoTrigger     Topic = "no-trigger"
-	ClusterOnly   Topic = "cluster-only"
-	MissingSource Topic = "missing-source"
-	Error         Topic = "mistake"
-	CreateOnce    Topic = "create-once"
-	StandIn       Topic = "stand-in"
-	Other         Topic = "other"
+	Skipped        Topic = "skipped"
+	NeverFires     Topic = "never-fires"
+	NoTrigger      Topic = "no-trigger"
+	ClusterOnly    Topic = "cluster-only"
+	HiddenTriggers Topic = "hidden-triggers"
+	MissingSource  Topic = "missing-source"
+	Error          Topic = "mistake"
+	CreateOnce     Topic = "create-once"
+	StandIn        Topic = "stand-in"
+	Other          Topic = "other"
 )
 
 // Message is an error, a warning or a note.

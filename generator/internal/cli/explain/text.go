@@ -15,6 +15,7 @@ import (
 // many things that are alike, and counts the others.
 func (r *Report) Text(palette diag.Palette) string {
 	p := &page{palette: palette, whole: r.narrowed, told: map[string]bool{}}
+	p.unbuiltApps(r)
 	p.rules(r.Rules)
 	p.jobs(r.Jobs)
 	p.messages(r.Messages)
@@ -141,7 +142,7 @@ func (p *page) hash(h *Hash) {
 }
 
 func (p *page) summary(r *Report) {
-	if p.Len() == 0 && !r.InputComplete {
+	if p.Len() == 0 && !r.InputComplete && !r.unbuilt {
 		return
 	}
 	p.gap()
@@ -160,7 +161,7 @@ func (p *page) summary(r *Report) {
 		p.line(0, "The input has no generate rule and no Job.")
 	}
 	switch {
-	case !r.InputComplete:
+	case !r.InputComplete && !r.unbuilt:
 		p.line(0, p.palette.Paint(diag.Red, "Some input could not be read")+", so this covers only the rest, and a render would fail.")
 	case r.RenderFails && r.narrowed:
 		p.line(0, p.palette.Paint(diag.Red, "A render of the whole input would fail.")+" Without --rule and --object, all its errors show.")

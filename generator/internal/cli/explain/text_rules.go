@@ -44,12 +44,8 @@ func (p *page) policy(rules []Rule) {
 		})
 	}
 	for _, r := range rules {
-		title := r.Policy
-		if r.Name != "" {
-			title += ", rule " + r.Name
-		}
 		p.gap()
-		p.line(0, p.palette.Paint(diag.Bold, title)+": "+p.palette.Paint(verdictColors[r.Verdict], phrase(r.Verdict))+r.suffix())
+		p.line(0, p.palette.Paint(diag.Bold, r.title())+": "+p.palette.Paint(verdictColors[r.Verdict], phrase(r.Verdict))+r.suffix())
 		reasons := slices.DeleteFunc(slices.Clone(r.Reasons), isCommon)
 		// First why the verdict is what it is, then what happened, then what else to know.
 		notes := slices.IndexFunc(reasons, func(m Message) bool { return !m.Topic.limits() })

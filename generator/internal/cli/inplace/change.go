@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/pregen-dev/pregen/generator/internal/diag"
@@ -72,6 +73,12 @@ func changeOf(f *load.File, edits manifest.Edits, added []*object.Object) (c Cha
 	}
 	c.After, err = f.Rewrite(edits, added)
 	return c, err
+}
+
+// NewChange returns the change of a file that holds no input. before is nil for a new file, and after for one to delete.
+func NewChange(root *load.Root, name string, before, after []byte) (Change, error) {
+	c := Change{Name: filepath.Join(root.Name, filepath.FromSlash(name)), Before: before, After: after, root: root, path: name}
+	return c, c.checkPlace()
 }
 
 // checkPlace refuses to write through a link, or over a file that was not read.

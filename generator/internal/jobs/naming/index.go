@@ -158,12 +158,16 @@ func (x *Index) matches(referrer *object.Object, m refs.Mention) (matches []*job
 
 // inSameOverlay chooses as kustomize does, where one base is included twice:
 // the objects that got the same prefixes and suffixes as the referrer, if any did.
-func inSameOverlay[T interface{ Affixes() [2]string }](matches []T, referrer *object.Object) []T {
+// Likewise in a repository, those of the referrer's own app come first.
+func inSameOverlay[T interface {
+	Affixes() [2]string
+	AppName() string
+}](matches []T, referrer *object.Object) []T {
 	if len(matches) < 2 {
 		return matches
 	}
-	own := referrer.Affixes()
-	if same := slices.DeleteFunc(slices.Clone(matches), func(match T) bool { return match.Affixes() != own }); len(same) > 0 {
+	own, app := referrer.Affixes(), referrer.AppName()
+	if same := slices.DeleteFunc(slices.Clone(matches), func(match T) bool { return match.Affixes() != own || match.AppName() != app }); len(same) > 0 {
 		return same
 	}
 	return matches

@@ -77,7 +77,7 @@ func (r *renaming) inputs(j *job) []Input {
 
 // used returns the objects in a namespace that a use stands for, if they feed the hash.
 func (r *renaming) used(j *job, u use, namespace string) []*candidate {
-	found := inSameOverlay(r.candidates().byName[[3]string{strings.ToLower(u.kind.Name), namespace, u.name}], j.Object)
+	found := inSameOverlay(r.candidates(j).byName[[3]string{strings.ToLower(u.kind.Name), namespace, u.name}], j.Object)
 	return slices.DeleteFunc(slices.Clone(found), func(c *candidate) bool {
 		hashed := u.kind == object.ConfigMap || awaitsSuffix(c.Object) || (r.config.Jobs.HashSecrets && !u.byKubelet)
 		return !hashed || c.ID.Kind != u.kind
@@ -121,7 +121,7 @@ func eachUse(value any, key string, visit func(use)) {
 // rerunOn returns what an entry matches: "*", Kind/name or Kind/namespace/name.
 // Kind/name looks beyond the Job's namespace only if nothing there matches.
 func (r *renaming) rerunOn(j *job, entry string) []*candidate {
-	field, all := annotationField(object.RerunAnnotation), r.candidates()
+	field, all := annotationField(object.RerunAnnotation), r.candidates(j)
 	var found []*candidate
 	switch parts := strings.Split(entry, "/"); {
 	case entry == "*":

@@ -8,6 +8,7 @@ import (
 	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/jobs/refs"
 	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 	"github.com/pregen-dev/pregen/generator/internal/util/parallel"
 )
 
@@ -37,10 +38,10 @@ type Named struct {
 type renaming struct {
 	*Index
 	Batch
-	candidates func() *candidates
-	byPart     func() map[object.ID]*job
-	removed    *Index
-	cyclic     bool
+	byApp   func() map[string]func() *candidates
+	byPart  func() map[object.ID]*job
+	removed *Index
+	cyclic  bool
 	// finalNames has the names that Jobs come out with.
 	finalNames map[string]bool
 
@@ -53,7 +54,13 @@ type renaming struct {
 func (n *Namer) Name(batch Batch) ([]*object.Object, []Named, diag.List) {
 	r := &renaming{Index: n.Index(batch.Objects, batch.Earlier), removed: n.Index(batch.Removed, nil), Batch: batch}
 	r.byPart = sync.OnceValue(r.jobsByPart)
-	r.candidates = sync.OnceValue(func() *candidates { return r.Index.candidates(slices.Concat(batch.Objects, batch.Triggers)) })
+	r.byApp = sync.OnceValue(func() map[string]func() *candidates {
+		byApp := map[string]func() *candidates{}
+		for _, objects := range lists.GroupBy(slices.Concat(batch.Objects, batch.Triggers), (*object.Object).AppName) {
+			byApp[objects[0].AppName()] = sync.OnceValue(func() *candidates { return r.Index.candidates(objects) })
+		}
+		return byApp
+	})
 
 	// With no Job in sight, only a prefix or a hash can be told for a reference to one.
 	inQuestion := parallel.Map(batch.Objects, func(o *object.Object) bool {
@@ -101,6 +108,9 @@ func (n *Namer) Name(batch Batch) ([]*object.Object, []Named, diag.List) {
 	return renamed, named, r.diagnostics
 }
 
+// candidates returns what may feed a Job's hash: only its own app's objects, so that the app alone gives the same name.
+func (r *renaming) candidates(j *job) *candidates { return r.byApp()[j.AppName()]() }
+
 func (r *renaming) leavesAlone(o *object.Object) bool { return o.Skipped() || r.Skipped[o] }
 
 // report records a diagnostic about an object, which it, its policy or the others may allow.
@@ -124,7 +134,7 @@ func (r *renaming) name(j *job) HashData {
 	}
 	data.Open = object.IsGlob(j.Annotation(object.RerunAnnotation))
 	eachUse(j.Value["spec"], "", func(u use) {
-		data.Open = data.Open || ((u.kind == object.ConfigMap || r.config.Jobs.HashSecrets) && !r.has(u, j.namespace))
+		data.Open = data.Open || ((u.kind == object.ConfigMap || r.config.Jobs.HashSecrets) && !r.has(j, u))
 	})
 	j.final = stemOf(j.prefix, j.Object) + data.Hash()
 
@@ -166,7 +176,7 @@ func (r *renaming) checkCollisions() {
 		r.finalNames[j.final] = true
 		if first := taken[id]; first == nil {
 			taken[id] = j
-		} else if first.prefix != "" || j.prefix != "" {
+		} else if (first.prefix != "" || j.prefix != "") && first.AppName() == j.AppName() {
 			r.report(o, o.Place("metadata").Errorf("it and %s would both be named %s", first.Describe(), j.final).
 				Curef("remove one, or give one another prefix or the annotation %s", object.SaltAnnotation))
 		}

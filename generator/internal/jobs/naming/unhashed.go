@@ -26,7 +26,7 @@ func (r *renaming) checkHash(j *job, data HashData) {
 		}
 	}
 	eachUse(j.Value["spec"], "", func(u use) {
-		if found := r.used(j, u, r.otherSide(j.Object)); len(found) > 0 && !r.has(u, j.namespace) {
+		if found := r.used(j, u, r.otherSide(j.Object)); len(found) > 0 && !r.has(j, u) {
 			r.report(j.Object, warn(j.Object, "", "%s/%s is not hashed: one has no namespace", u.kind.Name, u.name).
 				Curef("set defaultNamespace (-n), or state the namespace on both; that gives the Job a new name once"), found[0].Object)
 			return
@@ -50,6 +50,10 @@ func (r *renaming) checkHash(j *job, data HashData) {
 			}
 		}
 	})
+	if j.Origin.Unstable || slices.ContainsFunc(data.Inputs, func(input Input) bool { return input.object.Origin.Unstable }) {
+		r.report(j.Object, j.Place("").Warnf(diag.Unstable, "gets a new name, and runs, on each render").
+			Curef("its chart computes a random value or the time in it, or in what it uses: give that as a value instead"))
+	}
 	if found := fluxVariable.FindStringSubmatch(data.JobSalt); found != nil {
 		r.report(j.Object, filledInLater(found[1]).At(j.Place(annotationField(object.SaltAnnotation))))
 	}
@@ -90,9 +94,9 @@ func filledInLater(variable string) *diag.Diagnostic {
 		Curef("fill it in before pregen runs, or allow this if a change of it need not run the Job")
 }
 
-// has reports whether a namespace has the object that a use stands for.
-func (r *renaming) has(u use, namespace string) bool {
-	return len(r.candidates().byName[[3]string{strings.ToLower(u.kind.Name), namespace, u.name}]) > 0
+// has reports whether a Job's namespace has the object that a use stands for.
+func (r *renaming) has(j *job, u use) bool {
+	return len(r.candidates(j).byName[[3]string{strings.ToLower(u.kind.Name), j.namespace, u.name}]) > 0
 }
 
 // fieldPath has map keys and list indexes.
@@ -202,7 +206,7 @@ func (r *renaming) mayDefine(j *job, variable string) (defined bool) {
 			defined = defined || (path.key(1) == "env" && value == variable)
 			return
 		}
-		sources := r.candidates().byName[[3]string{strings.ToLower(kind.Name), j.namespace, object.Text(value)}]
+		sources := r.candidates(j).byName[[3]string{strings.ToLower(kind.Name), j.namespace, object.Text(value)}]
 		// What is out of sight may have any key, but under kustomize the name is likelier one of its vars.
 		defined = defined || (len(sources) == 0 && j.Annotation(object.KustomizeAnnotation) == "") || slices.ContainsFunc(sources, func(c *candidate) bool {
 			// envFrom may put a prefix before the keys.

@@ -30,6 +30,8 @@ const maxFile = 128 << 20
 // Options say what builds may do.
 type Options struct {
 	AllowExec, Remote bool
+	// Pure forbids every program, helm too, as for a function or a filter.
+	Pure bool
 	// Cache is the folder that keeps what Remote has fetched.
 	Cache string
 	// Output is the folder, on disk, that this run writes to, or "".

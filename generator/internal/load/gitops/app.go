@@ -41,6 +41,9 @@ type Variable struct {
 	Field, Text string
 }
 
+// Built reports whether all its objects are known.
+func (a *App) Built() bool { return len(a.Errors) == 0 }
+
 func (a *App) applied() []*object.Object {
 	if a.Applied != nil {
 		return a.Applied

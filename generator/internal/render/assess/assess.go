@@ -30,6 +30,8 @@ const (
 	ClusterOnly
 	// MissingSource: the rule needs an object that the input lacks.
 	MissingSource
+	// HiddenTriggers: some of its triggers may lie in an app that is not built.
+	HiddenTriggers
 	// NoTrigger: no trigger in the input matches the rule.
 	NoTrigger
 )
@@ -69,31 +71,33 @@ type Assessment struct {
 	// over. By allowing a limit's warning, users say that it need not stay for it.
 	Stays Limit
 	Why   string
+	// Unbuilt has the apps in which more of its triggers may lie.
+	Unbuilt []Unbuilt
 }
 
 // Run assesses each rule of a run.
-func Run(policies expand.Policies, expansion *expand.Expansion, c *config.Config) []*Assessment {
-	return assessAll(expansion.Rules, policies.Diagnostics, true, c)
+func Run(policies expand.Policies, expansion *expand.Expansion, unbuilt []Unbuilt, c *config.Config) []*Assessment {
+	return assessAll(expansion.Rules, policies.Diagnostics, unbuilt, true, c)
 }
 
 // Text assesses rules that have not run, as far as their text tells.
 func Text(policies expand.Policies, c *config.Config) []*Assessment {
 	results := lists.Map(policies.Rules, func(rule policy.Rule) *expand.RuleResult { return &expand.RuleResult{Rule: rule.Info()} })
-	return assessAll(results, policies.Diagnostics, false, c)
+	return assessAll(results, policies.Diagnostics, nil, false, c)
 }
 
-func assessAll(results []*expand.RuleResult, aboutPolicies diag.List, ran bool, c *config.Config) []*Assessment {
+func assessAll(results []*expand.RuleResult, aboutPolicies diag.List, unbuilt []Unbuilt, ran bool, c *config.Config) []*Assessment {
 	byPolicy := map[diag.Place]diag.List{}
 	for _, d := range aboutPolicies {
 		byPolicy[d.Place.WholeObject()] = append(byPolicy[d.Place.WholeObject()], d)
 	}
 	return lists.Map(results, func(r *expand.RuleResult) *Assessment {
-		return assess(r, slices.Concat(byPolicy[r.Rule.Policy.Object.Place("").WholeObject()], r.Rule.Diagnostics, r.Diagnostics), ran, c)
+		return assess(&Assessment{RuleResult: r, Unbuilt: hiding(unbuilt, r.Rule)}, slices.Concat(byPolicy[r.Rule.Policy.Object.Place("").WholeObject()], r.Rule.Diagnostics, r.Diagnostics), ran, c)
 	})
 }
 
-func assess(r *expand.RuleResult, diagnostics diag.List, ran bool, c *config.Config) *Assessment {
-	a := &Assessment{RuleResult: r}
+func assess(a *Assessment, diagnostics diag.List, ran bool, c *config.Config) *Assessment {
+	r := a.RuleResult
 	rule, owner := r.Rule, r.Rule.Policy.Object
 	limiting := slices.DeleteFunc(diagnostics, func(d *diag.Diagnostic) bool { return LimitOf(d) == None })
 	unallowed := slices.DeleteFunc(slices.Clone(limiting), func(d *diag.Diagnostic) bool { return d.Allowed || c.Allows(d.Code, owner) })
@@ -107,7 +111,7 @@ func assess(r *expand.RuleResult, diagnostics diag.List, ran bool, c *config.Con
 		a.Stays, a.Why = Error, "it has an error"
 	case rule.NeverFires != "":
 		a.Stays, a.Why = NeverFires, "it cannot fire in a render"
-	case ran && r.Matched == 0 && needsTrigger:
+	case ran && r.Matched == 0 && needsTrigger && len(a.Unbuilt) == 0:
 		a.Stays, a.Why = NoTrigger, "no trigger in the input matches it"
 	case len(rule.ClusterUses) > 0 && !c.Allows(diag.ClusterUse, owner):
 		a.Stays, a.Why = ClusterOnly, "it "+rule.ClusterUses[0].Text
@@ -117,8 +121,13 @@ func assess(r *expand.RuleResult, diagnostics diag.List, ran bool, c *config.Con
 		a.Why = "it makes nothing here, and reads what " + map[Limit]string{ClusterOnly: "only a cluster has", MissingSource: "the input lacks"}[a.Stays]
 	}
 
+	// Allowing an app to be unbuilt says nothing of one rule, so only its policy can say that it has no triggers there.
+	if a.Stays == None && len(a.Unbuilt) > 0 && !owner.Allows(diag.HiddenTriggers) {
+		a.Stays, a.Why = HiddenTriggers, "its triggers may lie in an app that is not built"
+	}
+
 	switch {
-	case a.Stays != None && !r.Generates:
+	case a.Stays != None && a.Stays != HiddenTriggers && !r.Generates:
 		a.Verdict = MustStay
 	case a.Stays != None || len(limiting)+len(rule.ClusterUses) > 0:
 		a.Verdict = Partly

@@ -32,7 +32,7 @@ func (a *Assessment) asWhole(c *config.Config) (diagnostics diag.List) {
 	place := owner.Place(rule.Field)
 	if a.Stays == NeverFires {
 		diagnostics.Add(place.Warnf(diag.NoTrigger, "generates nothing here: %s", rule.NeverFires).NeedsCluster())
-	} else if a.Matched == 0 {
+	} else if a.Matched == 0 && len(a.Unbuilt) == 0 {
 		diagnostics.Add(place.Warnf(diag.NoTrigger, "no trigger matches: it waits for %s", strings.Join(rule.WaitsFor, " or ")).
 			Curef("add one, name it under triggers or assumeNamespaces, or ask pregen explain why none matches"))
 	}
@@ -44,6 +44,9 @@ func (a *Assessment) asWhole(c *config.Config) (diagnostics diag.List) {
 	case c.DropPolicies && a.Stays == ClusterOnly && len(rule.ClusterUses) > 0:
 		diagnostics.Add(place.Warnf(diag.ClusterUse, "needs the cluster, so it is not dropped").
 			Curef("%s; %s, or allow this if no trigger in a cluster gets that far", a.Why, diag.SkipCure))
+	case c.DropPolicies && a.Stays == HiddenTriggers:
+		diagnostics.Add(place.Warnf(diag.HiddenTriggers, "is not dropped, as an app is not built").
+			Curef("have it built; or, if the rule has no trigger there, give the policy the annotation %s: %s", object.AllowAnnotation, diag.HiddenTriggers))
 	case !c.DropPolicies && a.Matched > 0 && (a.Stays == None || a.Generates):
 		diagnostics.Add(place.Warnf(diag.SecondOwner, "Kyverno would run this rule too").
 			Curef("keep the policy out of the cluster with dropPolicies or local-config; if it is live there, run pregen adopt first"))

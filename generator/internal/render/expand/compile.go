@@ -39,7 +39,7 @@ func Compile(objects []*object.Object, kinds *cluster.Kinds) Policies {
 	var resources []*cluster.Resource
 	for _, o := range objects {
 		role := o.Origin.Role
-		if role == object.FromContext || role == object.FromTriggers || o.Generated() {
+		if role == object.FromContext || role == object.FromTriggers || o.Generated() || o.Origin.Repeats != nil {
 			continue
 		}
 		switch kind := o.ID.Kind; {

@@ -83,7 +83,7 @@ func (b *targetBuilder) checkSecrets(source *cluster.Resource) {
 		b.fail("the generated object would hold %s, which flux build puts in place of an encrypted value", masked).
 			Curef("give pregen the encrypted file under policies or context, and leave it out of the build")
 	}
-	if !b.InPlace {
+	if !b.Stored {
 		return
 	}
 	for _, secret := range b.request.SecretsRead() {

@@ -29,8 +29,8 @@ type Input struct {
 	Served func(rule *policy.Info, trigger *cluster.Resource) bool
 	// Recheck applies rules to served triggers too, only to fill the Expansion's Rechecked.
 	Recheck bool
-	// InPlace is set if the output will be stored. Explain keeps every Outcome.
-	InPlace, Explain bool
+	// Stored is set if the output goes into files. Explain keeps every Outcome.
+	Stored, Explain bool
 }
 
 // Expansion is what the rules generated.

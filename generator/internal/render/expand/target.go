@@ -58,7 +58,7 @@ func (b *targetBuilder) build(value map[string]any) *Generated {
 	generated.Owner.Put(b.metadata, b.policy().Origin.Role == object.FromPolicies)
 	object.QuoteStringFields(b.body)
 	file, line := b.policy().Location()
-	generated.Object = b.keepDecryptable(object.New(b.body, object.Origin{File: file, Line: line}), generated.source)
+	generated.Object = b.keepDecryptable(object.New(b.body, object.Origin{File: file, Line: line, App: generated.trigger.Object.Origin.App}), generated.source)
 	generated.ID = b.Jobs.Identity(generated.Object)
 	if b.Jobs.Prefix(generated.Object) == "" {
 		b.checkName(generated.target)

@@ -29,6 +29,8 @@ type Package struct {
 	HasPaths bool
 	// InPlace is set if the output replaces the input's files.
 	InPlace bool
+	// Stored is set if it goes into other files.
+	Stored bool
 	// Partial is set if the input holds no whole package.
 	Partial bool
 	// Subpackages are the folders where new objects may not go.
@@ -102,7 +104,7 @@ func SetAside(in Input) *Earlier {
 		}
 	}
 	for _, o := range in.Items {
-		if !o.Generated() {
+		if !o.Generated() || o.Origin.Repeats != nil {
 			continue
 		}
 		switch owner := ownership.Of(o); {

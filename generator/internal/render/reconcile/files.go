@@ -17,11 +17,12 @@ func (e *Earlier) pathOf(o *object.Object) string {
 	if !e.in.Package.HasPaths {
 		return ""
 	}
-	stem := fileSafe(o.ID.Kind.Name + "_" + cmp.Or(e.in.Namer.Prefix(o), o.ID.Name))
-	return path.Join(e.in.Config.Output(), fileSafe(cmp.Or(o.ID.Namespace, "_cluster")), stem[:min(len(stem), longestStem)]+".yaml")
+	stem := FileSafe(o.ID.Kind.Name + "_" + cmp.Or(e.in.Namer.Prefix(o), o.ID.Name))
+	return path.Join(e.in.Config.Output(), FileSafe(cmp.Or(o.ID.Namespace, "_cluster")), stem[:min(len(stem), longestStem)]+".yaml")
 }
 
-func fileSafe(name string) string {
+// FileSafe returns a name in lower case, with _ for all that a file's name should not have.
+func FileSafe(name string) string {
 	return strings.Map(func(r rune) rune {
 		if (r >= 'a' && r <= 'z') || (r >= '0' && r <= '9') || r == '.' || r == '-' {
 			return r
@@ -41,7 +42,7 @@ func (e *Earlier) AssignFiles(plan *Plan, items, named []*object.Object) (placed
 	}
 	for i, o := range named {
 		file, g := e.pathOf(o), plan.Added[i]
-		placed = append(placed, o.WithOrigin(object.Origin{File: file, Path: file, Index: nextIndex[file]}))
+		placed = append(placed, o.WithOrigin(object.Origin{File: file, Path: file, Index: nextIndex[file], App: g.Object.Origin.App}))
 		nextIndex[file]++
 
 		switch pkg, policy := e.in.Package, g.Rule.Policy.Object; {

@@ -50,6 +50,9 @@ type Values struct {
 
 // Template builds a release.
 func Template(r *build.Repository, release Release) build.Result {
+	if r.Pure {
+		return build.Failed(release.Chart.place(r).Errorf("needs helm, and as a function or a filter pregen runs no program").Curef("use pregen render"))
+	}
 	release.Values = slices.Clone(release.Values)
 	for i, values := range release.Values {
 		if values.Inline != nil {

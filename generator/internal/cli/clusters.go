@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pregen-dev/pregen/generator/internal/config"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/load"
+	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
+)
+
+// addBuildFlags gives a command the flags for builds and repositories. No config
+// may set the last two, as it may come from someone else.
+func (a *app) addBuildFlags(command *cobra.Command, withCluster bool) {
+	flags := command.Flags()
+	if withCluster {
+		flags.StringSliceVar(&a.clusters, "cluster", nil, "only these clusters of a repository; globs allowed")
+	}
+	flags.BoolVar(&a.builds.Remote, "remote", false, "fetch remote bases and charts, and keep them in the cache")
+	flags.BoolVar(&a.builds.AllowExec, "allow-exec", false, "run the repository's own programs: run in the config, and kustomize's exec functions")
+}
+
+// input is what a command's paths load as.
+type input struct {
+	// repository is nil for files and builds, which are one cluster with no name.
+	repository *load.Repository
+	clusters   []*load.Cluster
+	// files are those that are items. They are nil for a repository.
+	files *load.Files
+}
+
+// loading is what a command asks of its input.
+type loading struct {
+	oneCluster bool
+	// keep, if set, chooses among the files.
+	keep func(*load.Files) *load.Files
+}
+
+// load loads any paths. If some files cannot be read, it returns the rest beside errFailed.
+func (a *app) load(loader *load.Loader, paths []string, how loading) (*input, error) {
+	a.progress.show("reading")
+	survey, errs := loader.Survey(paths)
+	switch err := a.failIfAny(errs); {
+	case err != nil:
+		return nil, err
+	case survey.Repository != "":
+		return a.loadRepository(loader, survey, how.oneCluster)
+	case len(a.clusters) > 0:
+		return nil, fmt.Errorf("--cluster: %s is no repository; run pregen init there to make it one", paths[0])
+	}
+	files, unread := a.read(loader, survey.Files)
+	if how.keep != nil {
+		files = how.keep(files)
+	}
+	in, files := loader.FromBuilds(survey, files)
+	return &input{clusters: []*load.Cluster{{Input: in}}, files: files}, unread
+}
+
+func (a *app) loadRepository(loader *load.Loader, survey load.Survey, one bool) (*input, error) {
+	repository, errs := loader.OpenRepository(survey)
+	if repository == nil {
+		return nil, a.failIfAny(errs)
+	}
+	all := repository.Config().Clusters
+	if found := repository.Found; found != nil {
+		if len(all) == 0 {
+			return nil, a.failIfAny(append(unplaced(repository), noCluster(survey.Repository)))
+		}
+		more := ""
+		if len(found.Unplaced) > 0 {
+			more = fmt.Sprintf(", and %s that none has", diag.Count(len(found.Unplaced), "path"))
+		}
+		a.say("pregen: no config, so found %s (%s)%s; pregen init shows more, and writes one",
+			diag.Count(len(all), "cluster"), diag.Printable(strings.Join(namesOf(all), ", ")), more)
+	}
+	chosen, err := chooseClusters(all, a.clusters)
+	if err != nil {
+		return nil, err
+	}
+	if one && len(chosen) > 1 {
+		return nil, errors.New("this takes one cluster; choose with --cluster among " + strings.Join(namesOf(chosen), ", "))
+	}
+	return &input{repository: repository, clusters: lists.Map(chosen, repository.Build)}, nil
+}
+
+func noCluster(dir string) *diag.Diagnostic {
+	return diag.InFile(dir, 0).Errorf("no cluster is found here").Curef("name one of its builds as the path, or list clusters in %s", load.ConfigName)
+}
+
+func unplaced(repository *load.Repository) (notes diag.List) {
+	for _, u := range repository.Found.Unplaced {
+		notes.Add(diag.InFile(repository.Name(u.Path), 0).Infof("is in no cluster: %s", u.Why))
+	}
+	return notes
+}
+
+func namesOf(clusters []config.Cluster) []string {
+	return lists.Map(clusters, func(c config.Cluster) string { return c.Name })
+}
+
+func chooseClusters(all []config.Cluster, patterns []string) ([]config.Cluster, error) {
+	for _, pattern := range patterns {
+		if !slices.ContainsFunc(all, func(c config.Cluster) bool { return object.Glob(pattern, c.Name) }) {
+			return nil, diag.Errorf("--cluster: no cluster is called %q", pattern).Suggest(pattern, namesOf(all))
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(c config.Cluster) bool {
+		return len(patterns) > 0 && !slices.ContainsFunc(patterns, func(pattern string) bool { return object.Glob(pattern, c.Name) })
+	}), nil
+}

@@ -1,0 +1,116 @@
+package load
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"github.com/pregen-dev/pregen/generator/internal/config"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/load/build"
+	"github.com/pregen-dev/pregen/generator/internal/load/gitops"
+	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/render"
+	"github.com/pregen-dev/pregen/generator/internal/render/assess"
+)
+
+// gitRoot returns the root of the git repository that a folder lies in, or "".
+func (l *Loader) gitRoot(dir string) string {
+	root := dir
+	for above := range l.above(dir) {
+		root = above
+	}
+	if !l.exists(filepath.Join(root, ".git")) {
+		return ""
+	}
+	return root
+}
+
+// open returns the repository at a root, and a folder's path in it. name is that folder as the user spelt it.
+func (l *Loader) open(root, name string) (r *build.Repository, inside string) {
+	dir := l.mustRealPath(name)
+	inside, _ = filepath.Rel(root, dir)
+	if r = l.repositories[root]; r == nil {
+		spelt := root
+		if up, _ := filepath.Rel(dir, root); !filepath.IsAbs(name) && l.mustRealPath(filepath.Join(name, up)) == root {
+			// The way up from a name may pass the working directory and come down again.
+			if spelt = filepath.Join(name, up); filepath.Dir(root) == root {
+				spelt = root
+			}
+		}
+		if l.repositories == nil {
+			l.repositories = map[string]*build.Repository{}
+		}
+		r = build.Open(root, spelt, l.Build)
+		l.repositories[root] = r
+	}
+	return r, filepath.ToSlash(inside)
+}
+
+// buildAlone builds a folder that is no app of a repository. It may read its git repository
+// or, outside one, what it and the working directory share: an overlay needs its bases.
+func (l *Loader) buildAlone(name, namespace string, confined bool) build.Result {
+	dir, workingDir := l.mustRealPath(name), l.mustRealPath(cmp.Or(l.confinement, "."))
+	root := l.gitRoot(dir)
+	switch {
+	case confined:
+		root = workingDir
+	case root != "":
+	case dir != workingDir && within(dir, workingDir):
+		root = workingDir
+	default:
+		root = filepath.VolumeName(dir) + string(filepath.Separator)
+	}
+	l.progress("building")
+	r, inside := l.open(root, name)
+	// That is the release's name under helm template.
+	result := gitops.Build(r, config.App{Name: "release-name", Path: inside, Namespace: namespace})
+	if len(result.Objects)+len(result.Errors) == 0 {
+		result.Errors = diag.List{errEmptyInput.At(diag.InFile(name, 0))}
+	}
+	return result
+}
+
+// originIn returns the origin of an object that was built.
+func originIn(result build.Result, o *object.Object) object.Origin {
+	unstable := slices.ContainsFunc(result.Unstable[o.Source], func(field build.Field) bool { return len(field) == 0 || field[0] != "metadata" })
+	return object.Origin{File: o.Origin.File, Line: o.Origin.Line, Index: o.Origin.Index, Unstable: unstable}
+}
+
+func (l *Loader) progress(stage string) {
+	if l.Progress != nil {
+		l.Progress(stage)
+	}
+}
+
+// FromBuilds returns the input for a survey's builds, together with its files.
+func (l *Loader) FromBuilds(s Survey, files *Files) (render.Input, *Files) {
+	merged, _, _ := l.merge(s.config)
+	var objects []*object.Object
+	var unbuilt []assess.Unbuilt
+	var diagnostics diag.List
+	for _, dir := range s.Builds {
+		result := l.buildAlone(dir, merged.DefaultNamespace, false)
+		for _, o := range result.Objects {
+			objects = append(objects, o.WithOrigin(originIn(result, o)))
+		}
+		diagnostics = append(diagnostics, result.Warnings...)
+		for _, err := range result.Errors {
+			// With nothing built, there is no rest to go on with.
+			if len(result.Objects) > 0 {
+				err = new(*err).WithCode(diag.Unbuilt)
+			}
+			diagnostics.Add(err)
+		}
+		if len(result.Errors) > 0 {
+			unbuilt = append(unbuilt, assess.Unbuilt{Name: dir})
+		}
+	}
+	// A build need not list its config.
+	if isConfig := func(o *object.Object) bool { return o.ID.Kind.Group == object.Config.Group }; l.ConfigFile == "" && len(s.config) > 0 {
+		objects = append(slices.DeleteFunc(objects, isConfig), s.config.objects()...)
+	}
+	in, files := l.fromFiles(files, objects, false)
+	in.Unbuilt, in.Diagnostics = unbuilt, append(in.Diagnostics, diagnostics...)
+	return in, files
+}
