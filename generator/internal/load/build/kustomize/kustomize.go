@@ -1,10 +1,22 @@
 // Package kustomize builds kustomizations in process.
+//
+// The library downloads and runs what a kustomization names without asking its
+// file system. So a build has two steps. The first reads the whole tree of
+// kustomizations, checks or fetches each path, and puts the name of an entry in
+// its place. In the second the library runs on a file system that has only
+// those entries, and never sees a path that the repository wrote.
 package kustomize
 
 import (
+	"encoding/json"
+	"fmt"
+	"path"
+	"slices"
+
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/pregen-dev/pregen/generator/internal/load/build"
+	"github.com/pregen-dev/pregen/generator/internal/object"
 )
 
 // Options say how a folder is built. The zero value is plain kustomize build.
@@ -24,7 +36,58 @@ type Options struct {
 	NoHelmCharts bool
 }
 
-// Build builds a folder.
+// Build builds a folder. It is safe for concurrent use.
 func Build(r *build.Repository, dir string, options Options) build.Result {
-	return build.Failed(r.Place(dir).Errorf("is not built yet %v", options.LoadAnywhere))
+	if dir = path.Clean(dir); r.IsOutput(dir) {
+		return build.Result{}
+	}
+	p := &plan{r: r, options: options}
+	top := p.openTop(dir)
+	if top == nil {
+		return p.result
+	}
+	compute := func() build.Result { return p.build(top) }
+	edited, err := json.Marshal(top.spec)
+	if err != nil || (options.Hidden != nil && options.HiddenKey == "") {
+		return compute()
+	}
+	key := fmt.Sprintf("%q %q %t %t %t %s", dir, options.HiddenKey, options.LoadAnywhere, options.NoPlugins, options.NoHelmCharts, edited)
+	return build.Once(r, "kustomize", key, compute)
+}
+
+func (p *plan) build(top *folder) (result build.Result) {
+	defer func() {
+		if recovered := recover(); recovered != nil {
+			result = build.Failed(p.explain(top, fmt.Errorf("kustomize crashed: %v", recovered)))
+		}
+	}()
+	objects := p.objectsOf(top)
+	result = p.result
+	if !p.failed {
+		result.Objects = slices.Clip(append(objects, p.policies...))
+	}
+	slices.Sort(result.Files)
+	// The result is shared, so a caller's append must copy.
+	result.Files, result.Errors, result.Warnings = slices.Clip(slices.Compact(result.Files)), slices.Clip(result.Errors), slices.Clip(result.Warnings)
+	return result
+}
+
+// objectsOf runs the library on a kustomization and all that it includes.
+func (p *plan) objectsOf(top *folder) []*object.Object {
+	top.isTop = true
+	name, jobs := p.include(top, "", nil)
+	if p.failed {
+		return nil
+	}
+	p.number(jobs)
+	for {
+		objects, err := p.run(top, name)
+		if err == nil {
+			return objects
+		}
+		if !p.forgive(err) {
+			p.fail(p.explain(top, err))
+			return nil
+		}
+	}
 }
