@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -41,7 +42,7 @@ func (r *Repository) Run(command []string) Result {
 		if len(errs) == 0 && len(file.Objects()) == 0 {
 			return Failed(r.Place(".").Errorf("%s printed no object", program).Curef("make it print Kubernetes objects, as YAML or JSON"))
 		}
-		return Result{Objects: file.Objects(), Errors: errs}
+		return Result{Objects: slices.Clip(file.Objects()), Errors: slices.Clip(errs)}
 	})
 }
 

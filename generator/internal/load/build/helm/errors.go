@@ -12,11 +12,11 @@ import (
 
 const maxCause = 160
 
-// The parts of the errors of Helm 3 and 4.
+// The parts of the errors of Helm 3 and 4. yamlLine matches only those of the parser that quote no text.
 var (
 	templateAt = lazyRegexp(`([^\s"(:<]+/templates/[^"():<\n]+?)(?::(\d+)(?::\d+)?\)?:?|:)(?:\s|$)`)
 	executing  = lazyRegexp(`(?s)^executing ".*?" at <(.*?)>:\s+(?:error calling \w+:\s+)?`)
-	yamlLine   = lazyRegexp(`yaml: line (\d+): (.*)`)
+	yamlLine   = lazyRegexp(`yaml: (?:line (\d+): )?((?:mapping|did not|could not|found|block sequence|control char|invalid (?:leading|trailing)) ?.*)`)
 	inputName  = lazyRegexp(`input-\d+\.yaml`)
 )
 
