@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/fluxcd/pkg/sourceignore"
@@ -30,6 +31,8 @@ func (a artifact) hidden(r *build.Repository) func(name string, isDir bool) bool
 	}
 	matcher := sourceignore.NewMatcher(append(patterns, sourceignore.VCSPatterns(nil)...))
 
+	// A folder is asked about for each file beneath it.
+	var ignoredFolders sync.Map
 	var hidden func(name string, isDir bool) bool
 	hidden = func(name string, isDir bool) bool {
 		name = path.Clean(name)
@@ -44,8 +47,13 @@ func (a artifact) hidden(r *build.Repository) func(name string, isDir bool) bool
 			return ignored
 		}
 		// Unlike git, Flux judges each file alone, so a pattern can bring one back from an ignored folder.
+		if answer, found := ignoredFolders.Load(name); found {
+			return answer.(bool)
+		}
 		children, _ := fs.ReadDir(r, name)
-		return !slices.ContainsFunc(children, func(child fs.DirEntry) bool { return !hidden(path.Join(name, child.Name()), child.IsDir()) })
+		ignored = !slices.ContainsFunc(children, func(child fs.DirEntry) bool { return !hidden(path.Join(name, child.Name()), child.IsDir()) })
+		ignoredFolders.Store(name, ignored)
+		return ignored
 	}
 	return hidden
 }

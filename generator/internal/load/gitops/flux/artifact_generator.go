@@ -3,6 +3,7 @@ package flux
 import (
 	"cmp"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -76,26 +77,25 @@ func (b *builder) locateCopied(sources []generatorSource, copies []artifactCopy,
 	b.app.Path = ref.Kind + "/" + ref.Name
 	rearranged := b.errorf(field, "its ArtifactGenerator rearranges or merges files").
 		Curef("copy whole folders of one source and keep their layout, or allow %s", diag.Unbuilt)
-	first := slices.IndexFunc(copies, func(c artifactCopy) bool { _, _, to := c.ends(); _, inside := below(to, name); return inside })
 	if len(copies) == 0 {
 		return artifact{}, "", rearranged
 	}
-	alias, from, to := copies[max(first, 0)].ends()
-	// inSource returns where a path of the artifact lies in the source, if all is copied as that one part is.
+	// inSource returns where a path of the artifact lies in the source, if all is copied as the first part is.
+	alias, from, to := copies[0].ends()
 	inSource := func(name string) string {
-		if to == "." {
-			return path.Join(from, name)
-		}
-		if rest, inside := below(to, name); inside {
-			return path.Join(from, rest)
-		}
-		return path.Join(from, strings.Repeat("../", strings.Count(to, "/")+1), name)
+		relative, _ := filepath.Rel(to, name)
+		return path.Join(from, filepath.ToSlash(relative))
+	}
+	wanted := inSource(name)
+	if _, above := below(name, to); above && name != to && len(copies) == 1 {
+		// Nothing else lies there, so Flux's generated kustomization lists the same from any folder above it.
+		wanted = path.Dir(from)
 	}
 	i := slices.IndexFunc(sources, func(s generatorSource) bool { return s.Alias == alias })
-	if i < 0 || strings.HasPrefix(inSource(name), "..") || (first < 0 && path.Base(from) != path.Base(to)) {
+	if i < 0 || !filepath.IsLocal(wanted) {
 		return artifact{}, "", rearranged
 	}
-	files, dir, err := b.locate(reference{sources[i].Kind, sources[i].Name, sources[i].Namespace}.from(ref.Namespace), inSource(name), field, depth+1)
+	files, dir, err := b.locate(reference{sources[i].Kind, sources[i].Name, sources[i].Namespace}.from(ref.Namespace), wanted, field, depth+1)
 	if err != nil {
 		return artifact{}, "", err
 	}
@@ -107,7 +107,7 @@ func (b *builder) locateCopied(sources []generatorSource, copies []artifactCopy,
 		}
 		files.Only = append(files.Only, path.Join(files.Root, from))
 		for _, pattern := range c.Exclude {
-			files.Exclude = append(files.Exclude, path.Join(files.Root, pattern), path.Join(files.Root, from, "**", pattern))
+			files.Exclude = append(files.Exclude, path.Join(files.Root, pattern), path.Join(files.Root, from, pattern))
 		}
 	}
 	return files, dir, nil

@@ -43,7 +43,7 @@ func follow(o *object.Object, view *gitops.View) []*gitops.App {
 	case ResourceSet:
 		err = b.resourceSet()
 	case FluxInstance:
-		if object.Map(o.Value, "spec", "sync") == nil {
+		if !hasSync(o) {
 			return nil
 		}
 		err = b.fluxInstance()

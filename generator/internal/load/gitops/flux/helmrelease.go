@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/pregen-dev/pregen/generator/internal/diag"
-	"github.com/pregen-dev/pregen/generator/internal/load/build"
 	"github.com/pregen-dev/pregen/generator/internal/load/build/helm"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 )
@@ -87,10 +85,9 @@ func (b *builder) helmRelease() *diag.Diagnostic {
 	b.warnOfUnfilled("metadata.name", "metadata.namespace", "spec.releaseName", "spec.targetNamespace", "spec.values", "spec.postRenderers", "spec.commonMetadata")
 	valuesErr := b.addValues(spec, &release)
 
-	key, _ := json.Marshal(release)
-	result := build.Once(b.repository, "flux release", string(key), func() build.Result { return helm.Template(b.repository, release) })
-	if release.Chart.Path == "" && len(result.Objects) == 0 && len(result.Errors) > 0 {
-		// A remote chart has no place of its own, and how its values may differ is of no interest until it is built.
+	result := helm.Template(b.repository, release)
+	if release.Chart.Path == "" && !b.repository.Remote && len(result.Errors) > 0 {
+		// A remote chart has no file of its own, and how its values may differ is of no interest until it is built.
 		b.app.Warnings = nil
 		return result.Errors[0].At(b.declared.Place(field))
 	}
@@ -152,10 +149,8 @@ func (b *builder) findChart(spec releaseSpec, release *helm.Release) (field stri
 		return field, err
 	}
 	registry, name := path.Split(strings.TrimSuffix(oci.URL, "/"))
-	release.Chart = helm.Chart{URL: strings.TrimSuffix(registry, "/"), Name: name, Version: cmp.Or(oci.Ref.SemVer, oci.Ref.Tag)}
-	if oci.Ref.Digest != "" {
-		release.Chart.Name, release.Chart.Version = name+"@"+oci.Ref.Digest, ""
-	} else if release.Chart.Version == "latest" {
+	release.Chart = helm.Chart{URL: strings.TrimSuffix(registry, "/"), Name: name, Version: cmp.Or(oci.Ref.Digest, oci.Ref.SemVer, oci.Ref.Tag), PlainHTTP: oci.Insecure}
+	if release.Chart.Version == "latest" {
 		release.Chart.Version = ""
 	}
 	b.app.Path = withoutPassword(oci.URL)
@@ -180,9 +175,10 @@ func (b *builder) chartFrom(chart chartSpec, namespace, field string, release *h
 			return err
 		}
 		url := strings.TrimSuffix(object.String(source.Value, "spec", "url"), "/")
-		release.Chart, b.app.Path = helm.Chart{URL: url, Name: chart.Chart, Version: chart.Version}, withoutPassword(url)+"/"+chart.Chart
+		release.Chart = helm.Chart{URL: url, Name: chart.Chart, Version: chart.Version, PlainHTTP: object.Get(source.Value, "spec", "insecure") == true}
+		b.app.Path = withoutPassword(url) + "/" + chart.Chart
 		for _, name := range chart.valuesFiles() {
-			release.Values, release.ReplaceValues = append(release.Values, helm.Values{InChart: inArtifact(name)}), true
+			release.Values, release.ReplaceValues = append(release.Values, helm.Values{InChart: inArtifact(name), Optional: chart.IgnoreMissingValuesFiles}), true
 		}
 		return nil
 	}

@@ -18,6 +18,8 @@ import (
 	"github.com/pregen-dev/pregen/generator/internal/object"
 )
 
+const hiddenCure = "bring it back with a ! pattern in .sourceignore or the source's ignore; if it is a link, copy its target"
+
 type kustomizationSpec struct {
 	edits
 	Path                    string         `json:"path"`
@@ -55,7 +57,7 @@ func (b *builder) kustomization() *diag.Diagnostic {
 	if err != nil {
 		return err
 	}
-	if err := b.sync(files, dir, "spec.path", spec); err != nil {
+	if err := b.sync(files, dir, spec); err != nil {
 		return err
 	}
 	return b.checkOwnSource(ref, name)
@@ -64,7 +66,7 @@ func (b *builder) kustomization() *diag.Diagnostic {
 // checkOwnSource refuses an app whose source is defined by that app alone, as another repository.
 // Left to the next round, the source would vanish with the app, and the app would be built again.
 func (b *builder) checkOwnSource(ref reference, name string) *diag.Diagnostic {
-	if ref.Kind == externalArtifact || b.get(ref.kind(), ref.Namespace, ref.Name) != nil {
+	if ref.Kind == externalArtifact || b.source(ref) != nil {
 		return nil
 	}
 	objects := b.app.Applied
@@ -84,18 +86,20 @@ func (b *builder) checkOwnSource(ref reference, name string) *diag.Diagnostic {
 	return nil
 }
 
-// sync builds a folder of an artifact, which a field of the declaring object names.
-func (b *builder) sync(files artifact, dir, field string, spec kustomizationSpec) *diag.Diagnostic {
+// sync builds a folder of an artifact.
+func (b *builder) sync(files artifact, dir string, spec kustomizationSpec) *diag.Diagnostic {
+	const field = "spec.path"
 	r, hidden := b.repository, files.hidden(b.repository)
-	b.app.Path = dir
+	if b.app.Path = dir; len(files.Only) == 1 && path.Dir(files.Only[0]) == dir {
+		b.app.Path = files.Only[0]
+	}
 	switch {
 	case r.IsOutput(dir):
 		return nil
 	case !r.IsDir(dir):
 		return b.errorf(field, "%s is no folder of the repository", dir).Curef("correct the path, or add what is missing")
 	case hidden(dir, true):
-		return b.errorf(field, "%s is left out of its source", dir).
-			Curef("take it out of .sourceignore and the source's ignore; Flux follows no link either")
+		return b.errorf(field, "%s is left out of its source", dir).Curef(hiddenCure)
 	}
 	spec.Components = b.components(spec, dir, hidden)
 	b.warnOfUnfilled("spec.targetNamespace", "spec.namePrefix", "spec.nameSuffix", "spec.commonMetadata", "spec.images",
@@ -144,11 +148,23 @@ func buildFolder(r *build.Repository, dir string, hidden func(string, bool) bool
 			return folder{Result: build.Failed(generated.errors...)}
 		}
 	}
-	result := kustomize.Build(r, dir, kustomize.Options{LoadAnywhere: true, NoHelmCharts: true, NoPlugins: true, Hidden: hidden, Edit: func(k *types.Kustomization) {
+	// To kustomize a hidden path does not exist, which would puzzle whoever sees it on disk.
+	var missed string
+	noting := func(name string, isDir bool) bool {
+		isHidden := hidden(name, isDir)
+		if isHidden && missed == "" {
+			missed = name
+		}
+		return isHidden
+	}
+	result := kustomize.Build(r, dir, kustomize.Options{LoadAnywhere: true, NoHelmCharts: true, NoPlugins: true, Hidden: noting, Edit: func(k *types.Kustomization) {
 		k.Resources, k.Components = slices.Concat(k.Resources, generated.resources), slices.Concat(k.Components, e.Components)
 		k.Namespace, k.NamePrefix, k.NameSuffix = cmp.Or(e.TargetNamespace, k.Namespace), cmp.Or(e.NamePrefix, k.NamePrefix), cmp.Or(e.NameSuffix, k.NameSuffix)
 		built.unclearImages = e.addTo(k)
 	}})
+	if missed != "" && len(result.Errors) > 0 {
+		generated.errors.Add(r.Place(missed).Errorf("is left out of Flux's source").Curef(hiddenCure))
+	}
 	built.Result = build.Join(build.Failed(generated.errors...), result)
 	return built
 }

@@ -10,11 +10,8 @@ import (
 
 // patchSet is what a Kustomization and a HelmRelease's post-renderer have in common.
 type patchSet struct {
-	Patches []struct {
-		Patch  string    `json:"patch"`
-		Target *selector `json:"target"`
-	} `json:"patches"`
-	Images []struct {
+	Patches []patch `json:"patches"`
+	Images  []struct {
 		Name    string `json:"name"`
 		NewName string `json:"newName"`
 		NewTag  string `json:"newTag"`
@@ -27,6 +24,11 @@ type patchSet struct {
 		Patch  []any     `json:"patch"`
 		Target *selector `json:"target"`
 	} `json:"patchesJson6902"`
+}
+
+type patch struct {
+	Patch  string    `json:"patch"`
+	Target *selector `json:"target"`
 }
 
 type selector struct {

@@ -45,7 +45,10 @@ type sourceSpec struct {
 	URL        string `json:"url"`
 	Endpoint   string `json:"endpoint"`
 	BucketName string `json:"bucketName"`
+	Insecure   bool   `json:"insecure"`
 	Ref        struct {
+		Branch string `json:"branch"`
+		Name   string `json:"name"`
 		Tag    string `json:"tag"`
 		SemVer string `json:"semver"`
 		Commit string `json:"commit"`
@@ -60,8 +63,20 @@ type sourceSpec struct {
 	} `json:"include"`
 }
 
+func (s sourceSpec) branch() string {
+	return strings.TrimPrefix(cmp.Or(s.Ref.Name, s.Ref.Branch), "refs/heads/")
+}
+
 func (s sourceSpec) address() string {
 	return cmp.Or(s.URL, strings.Trim(s.Endpoint+"/"+s.BucketName, "/"))
+}
+
+// source returns the object that a reference means, or nil.
+func (b *builder) source(ref reference) *object.Object {
+	if found := b.get(ref.kind(), ref.Namespace, ref.Name); found != nil {
+		return found
+	}
+	return b.operatorSync(ref).source
 }
 
 // locate returns the artifact that a source gives, and where a path of it lies in the repository.
@@ -75,7 +90,7 @@ func (b *builder) locate(ref reference, name, field string, depth int) (artifact
 	case ref.Kind == externalArtifact:
 		return b.locateGenerated(ref, name, field, depth)
 	}
-	source := cmp.Or(b.get(ref.kind(), ref.Namespace, ref.Name), b.operatorSource(ref))
+	source := b.source(ref)
 	if source == nil {
 		return b.locateUnrooted(artifact{}, name)
 	}
@@ -102,14 +117,15 @@ func (b *builder) locateIn(source *object.Object, ref reference, name, field str
 	files, address := artifact{Root: ".", Ignore: spec.Ignore, Only: spec.SparseCheckout}, spec.address()
 	switch own := b.view.IsThisRepository(address); {
 	case own && ref.Kind == gitRepository:
-		if spec.Ref.Tag != "" || spec.Ref.Commit != "" {
-			b.app.Warnings.Add(source.Place("spec.ref").Warnf(diag.Applier, "pins a revision, but the working tree is built").
-				Curef("check out that revision, or allow this"))
-		}
-		return files, name, nil
+		return files, name, b.checkRevision(source, spec, name, field)
+	case name == "." && ref.Kind != gitRepository && (!own || !b.isOneApp()):
+		// With no path to look for, nothing tells which folder was pushed.
+		b.app.Path = withoutPassword(address)
+		return artifact{}, "", b.errorf(field, "its source is an artifact of another or an unknown folder").
+			Curef("if that folder is here, list it under the cluster's apps in the config; and allow %s", diag.Unbuilt)
 	case own, ref.Kind != gitRepository && b.holdsClusterRoot(ref):
 		return b.locateUnrooted(files, name)
-	case name != "." && b.isOwnRegistry(address) && b.rootFor(name) != "":
+	case b.isOwnRegistry(address) && b.rootFor(name) != "":
 		b.app.Warnings.Add(source.Place("spec.url").Warnf(diag.Applier, "is taken for this repository, whose name it has").
 			Curef("list it under urls in the config if it is, or allow this"))
 		return b.locateUnrooted(files, name)
@@ -122,10 +138,34 @@ func (b *builder) locateIn(source *object.Object, ref reference, name, field str
 		Curef("if it is this one, list its address under urls in the config; else allow %s", diag.Unbuilt)
 }
 
+// checkRevision reports a source of this repository that the working tree does not stand for.
+func (b *builder) checkRevision(source *object.Object, spec sourceSpec, name, field string) *diag.Diagnostic {
+	otherBranch := false
+	if bootstrap := b.source(reference{gitRepository, "flux-system", "flux-system"}); bootstrap != nil {
+		var own sourceSpec
+		otherBranch = readSpec(bootstrap, &own) == nil && own.branch() != "" && spec.branch() != "" && own.branch() != spec.branch()
+	}
+	switch {
+	case !otherBranch && spec.Ref.Tag+spec.Ref.Commit == "":
+	case b.repository.Exists(name) || b.repository.IsOutput(name):
+		b.app.Warnings.Add(source.Place("spec.ref").Warnf(diag.Applier, "names another revision, but the working tree is built").
+			Curef("check out that revision, or allow this"))
+	default:
+		b.app.Path = withoutPassword(spec.URL)
+		return b.errorf(field, "its source is another revision of this repository").Curef("run pregen on that revision too, and allow %s here", diag.Unbuilt)
+	}
+	return nil
+}
+
 // locateUnrooted is for a source that does not say which folder it was made of.
 func (b *builder) locateUnrooted(files artifact, name string) (artifact, string, *diag.Diagnostic) {
 	files.Root = cmp.Or(b.rootFor(name), ".")
 	return files, path.Join(files.Root, name), nil
+}
+
+// isOneApp reports whether the repository's root is itself something to build.
+func (b *builder) isOneApp() bool {
+	return b.clusterRoot() == "." || b.repository.KustomizationIn(".") != "" || b.repository.IsChart(".")
 }
 
 // rootFor returns the highest folder, from the cluster's root up, in which a path exists, or "".
@@ -162,7 +202,7 @@ func (b *builder) holdsClusterRoot(ref reference) bool {
 		_, inside := below(path.Join(root, name), b.clusterRoot())
 		return name != "." && root != "" && inside
 	}
-	if source := b.operatorSource(ref); source != nil && syncs(object.String(source.Value, "spec", "path")) {
+	if o := b.operatorSync(ref).kustomization; o != nil && syncs(object.String(o.Value, "spec", "path")) {
 		return true
 	}
 	return slices.ContainsFunc(b.view.List(Kustomization), func(o *object.Object) bool {

@@ -39,6 +39,23 @@ func (b *builder) unfilledIn(o *object.Object, fields ...string) (found []unfill
 	return found
 }
 
+// inheritUnfilled notes where the declaring object's unknown variables have landed in an object that is made of it.
+func (b *builder) inheritUnfilled(o *object.Object) *object.Object {
+	inherited := variables{}
+	for _, u := range b.unfilledIn(b.declared, "spec") {
+		if u.certainty == unknown {
+			inherited[strings.Trim(u.text, "${}")] = variable{certainty: unknown}
+		}
+	}
+	if len(inherited) == 0 {
+		return o
+	}
+	s := substitution{variables: inherited, budget: object.MaxValueSize}
+	s.value(o.Value, "", inMap)
+	unfilledByObject(b.repository).Store(o, slices.DeleteFunc(s.left, func(u unfilled) bool { return inherited[strings.Trim(u.text, "${}")].certainty != unknown }))
+	return o
+}
+
 func (b *builder) certaintyOf(o *object.Object, field string) (c certainty) {
 	for _, u := range b.unfilledIn(o, field) {
 		c = max(c, u.certainty)

@@ -61,7 +61,7 @@ func (b *builder) valuesText(from valuesReference, field string) (text string, f
 		b.warnf(field, "is built without the values of a Secret").Curef(cure)
 		return "", false
 	}
-	o := b.get(object.ConfigMap, b.view.Namespace, from.Name)
+	o := b.configMap(from.Name)
 	if o == nil {
 		b.warnf(field, "is built without the values of a ConfigMap that git lacks").Curef(cure)
 		return "", false

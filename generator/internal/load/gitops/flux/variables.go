@@ -107,7 +107,7 @@ func (b *builder) variablesIn(from dataReference) (held variables, inSight bool)
 		}
 		return held, inSight
 	}
-	o := b.get(object.ConfigMap, b.view.Namespace, from.Name)
+	o := b.configMap(from.Name)
 	if o == nil {
 		return nil, false
 	}
@@ -118,6 +118,18 @@ func (b *builder) variablesIn(from dataReference) (held variables, inSight bool)
 		}
 	}
 	return held, true
+}
+
+// configMap returns one beside the declaring object, or the one whose data the operator copies into it.
+func (b *builder) configMap(name string) *object.Object {
+	o := b.get(object.ConfigMap, b.view.Namespace, name)
+	if o == nil {
+		return nil
+	}
+	if namespace, original, isCopy := strings.Cut(o.Annotation(ResourceSet.Group+"/copyFrom"), "/"); isCopy {
+		return b.get(object.ConfigMap, namespace, original)
+	}
+	return o
 }
 
 func isEncrypted(text string) bool { return strings.HasPrefix(text, "ENC[") }
