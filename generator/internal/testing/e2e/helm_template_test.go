@@ -116,7 +116,7 @@ func TestHelmValuesFilesReplaceTheChartsOwn(t *testing.T) {
 	result := w.helmBuild(build.Options{}, helm.Release{ReplaceValues: true, Values: []helm.Values{
 		{File: "a.yaml"}, {File: "b.yaml"}, {Inline: map[string]any{"m": map[string]any{"gone": nil}}},
 	}})
-	assert.Equal(t, `{"m":{"a":1,"b":12345678}}`, field(helmObjects(t, result).only(t, "ConfigMap"), "data", "values"))
+	assert.JSONEq(t, `{"m":{"a":1,"b":12345678}}`, fmt.Sprint(field(helmObjects(t, result).only(t, "ConfigMap"), "data", "values")))
 }
 
 func TestHelmErrorsAreShortAndPlaced(t *testing.T) {
