@@ -112,7 +112,7 @@ func (a *application) unplaced(assumed bool) *gitops.App {
 // declarations returns an app of Argo CD's own cluster as another cluster needs
 // it: with no output, and only the objects that lead to more apps. It is nil if there are none.
 func (a *application) declarations() *gitops.App {
-	a.sources = slices.DeleteFunc(a.sources, func(s *source) bool { return s.Chart != "" })
+	a.sources = slices.DeleteFunc(a.sources, (*source).isRemoteChart)
 	app := a.app()
 	app.Applied = slices.DeleteFunc(app.Objects, func(o *object.Object) bool { return !configuresArgoCD(o) })
 	if len(app.Applied) == 0 && len(app.Errors) == 0 {

@@ -36,23 +36,32 @@ func (s *source) helm(options *helmOptions) build.Result {
 	if len(s.errs) > 0 {
 		return build.Result{}
 	}
-	r := s.app.repository
-	result := once(r, "helm", release, func() build.Result { return helm.Template(r, release) })
-	// What is said of a remote chart has no file of its own.
-	placed := func(d *diag.Diagnostic) *diag.Diagnostic {
-		if d.Place.File == "" {
-			return d.At(s.at(""))
-		}
-		return d
+	result := helm.Template(s.app.repository, release)
+	if release.Chart.URL != "" {
+		// A remote chart has no file, so what is said of it leads to the source that names it.
+		result.Errors = lists.Map(result.Errors, func(d *diag.Diagnostic) *diag.Diagnostic {
+			if d.Place.Line > 0 || !strings.Contains(d.Place.File, "://") {
+				return d
+			}
+			return d.Prefixf("%s ", d.Place.File).At(s.at(""))
+		})
 	}
-	result.Errors, result.Warnings = lists.Map(result.Errors, placed), lists.Map(result.Warnings, placed)
 	return result
+}
+
+// isRemoteChart is true for an OCI artifact too, if its root is built as a chart.
+func (s *source) isRemoteChart() bool {
+	return s.Chart != "" ||
+		(strings.HasPrefix(s.RepoURL, "oci://") && s.dir() == "." && s.fields["helm"] != nil && !s.app.view.IsThisRepository(s.RepoURL))
 }
 
 func (s *source) chart() helm.Chart {
 	switch {
-	case s.Chart == "":
+	case !s.isRemoteChart():
 		return helm.Chart{Path: s.dir()}
+	case strings.HasPrefix(s.RepoURL, "oci://") && (s.Chart == "" || path.Base(s.RepoURL) == s.Chart):
+		// With this scheme, the address is the chart's own.
+		return helm.Chart{URL: s.RepoURL, Version: s.TargetRevision}
 	case !strings.Contains(s.RepoURL, "://"):
 		return helm.Chart{URL: "oci://" + s.RepoURL, Name: s.Chart, Version: s.TargetRevision}
 	}
@@ -87,6 +96,7 @@ func (s *source) valueFiles(options *helmOptions) (files []helm.Values) {
 	for i, file := range named {
 		switch {
 		case file.InChart != "":
+			file.Optional = options.IgnoreMissingValueFiles
 			files = append(files, file)
 		case file.File == "", among(files, file.File):
 		case strings.ContainsAny(file.File, "*?["):
@@ -126,7 +136,7 @@ func (s *source) resolveFile(field, text string) helm.Values {
 	case strings.Contains(name, "://"):
 		s.errs.Add(s.at(field).Errorf("is a URL, which pregen does not fetch").Curef("commit the file to this repository, and name it there"))
 		return helm.Values{}
-	case s.Chart != "":
+	case s.isRemoteChart():
 		return helm.Values{InChart: path.Join(".", name)}
 	case path.IsAbs(name):
 		return helm.Values{File: path.Join(".", name)}

@@ -50,7 +50,7 @@ func (s *source) objects() build.Result {
 	switch {
 	case s.RepoURL == "":
 		return build.Failed(s.at("").Errorf("has no repoURL").Curef("give it one"))
-	case s.Chart != "":
+	case s.isRemoteChart():
 		return s.helm(s.tools().Helm)
 	case s.Path == "" && len(s.app.Sources) > 0:
 		return build.Result{}
@@ -97,7 +97,7 @@ func (s *source) tools() (t tools) {
 		}
 	}
 	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + s.app.name + ".yaml"} {
-		if name = path.Join(s.dir(), name); s.Chart != "" || r.IsDir(name) {
+		if name = path.Join(s.dir(), name); s.isRemoteChart() || r.IsDir(name) {
 			continue
 		}
 		data, err := fs.ReadFile(r, name)
