@@ -116,8 +116,8 @@ func (l *layout) variants(chart string, isRoot bool) (variants []variant) {
 		}
 	}
 	for _, name := range l.valuesFiles() {
-		if env := environmentOfValues(name, path.Base(chart)); env.name != "" && l.isValuesFor(name, chart, isRoot) {
-			add(env, name, true)
+		if l.isValuesFor(name, chart, isRoot) {
+			add(environmentOfValues(name, path.Base(chart)), name, true)
 		}
 	}
 	for i := range variants {
@@ -152,17 +152,27 @@ func environmentOfValues(name, chart string) environment {
 	return environment{}
 }
 
+func (l *layout) isInChart(name string) bool {
+	for above := range ancestors(name) {
+		if _, is := slices.BinarySearch(l.charts, above); is {
+			return true
+		}
+	}
+	return false
+}
+
 // isValuesFor reports whether a file lies in a chart or is named after it. For a
 // root chart, or the only one, it is enough that the file sets the chart's keys.
 func (l *layout) isValuesFor(name, chart string, isRoot bool) bool {
 	base := path.Base(chart)
+	isNamedAfter := strings.Contains(name, base) && !isGeneric(base) && (stem(name) == base || stem(name) == base+"-values" ||
+		slices.Contains(strings.Split(path.Dir(name), "/"), base) || (strings.HasPrefix(stem(name), base+"-") && isEnvironmentName(stem(name)[len(base):])))
 	switch {
 	case within(name, chart):
 		return true
-	case slices.ContainsFunc(l.charts, func(other string) bool { return within(name, other) }):
+	case l.isInChart(name):
 		return false
-	case !isGeneric(base) && (stem(name) == base || stem(name) == base+"-values" || path.Base(path.Dir(name)) == base ||
-		slices.Contains(strings.Split(path.Dir(name), "/"), base) || (strings.HasPrefix(stem(name), base+"-") && isEnvironmentName(stem(name)[len(base):]))):
+	case isNamedAfter:
 		return true
 	case !isRoot && len(l.charts) > 1:
 		return false

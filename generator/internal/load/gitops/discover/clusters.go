@@ -69,11 +69,14 @@ func (s *search) roots(entries []*entry, in reach) []*entry {
 	})
 	inBase := func(e *entry) bool { return !e.bootstrap && baseOf(e.folder) != "" }
 	if slices.ContainsFunc(entries, func(e *entry) bool { return !inBase(e) && (e.leads || e.bootstrap) }) {
-		entries = s.without(entries, whyBase, inBase)
+		entries = s.without(entries, whyUnreached, inBase)
 	}
 
 	// A cluster whose root is broken must fail, and not vanish.
-	isBroken := func(e *entry) bool { return !e.leads && len(e.errors) > 0 }
+	isBroken := func(e *entry) bool {
+		return !e.leads && len(e.errors) > 0 && (!slices.ContainsFunc(e.objects, declaresApps) ||
+			slices.ContainsFunc(gitops.SourcesOf(e.objects), func(source gitops.Source) bool { return source.Path != "." && source.ExistsIn(s.r, ".") }))
+	}
 	leading := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return !e.leads && !e.bootstrap })
 	entries = s.without(entries, whyBroken, func(e *entry) bool { return isBroken(e) && !e.bootstrap && e.name == "" && len(leading) > 0 })
 	// Among apps that are applied one by one, those that take a remote chart are applied too.

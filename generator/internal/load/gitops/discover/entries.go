@@ -36,7 +36,7 @@ func (e *entry) path() string {
 	return e.parts[0].Path
 }
 
-// entries returns all entries, Flux's bootstrap folders first.
+// entries returns all entries.
 func (s *search) entries() []*entry {
 	entries := s.bootstraps()
 	roots := map[string]bool{}
@@ -45,7 +45,7 @@ func (s *search) entries() []*entry {
 	}
 	others := slices.Concat(s.kustomizationEntries(), s.chartEntries(), s.fileEntries())
 	others = slices.DeleteFunc(others, func(e *entry) bool { return roots[e.folder] })
-	return append(entries, s.asClusterFolders(others)...)
+	return append(entries, s.asClusterFolders(others, entries)...)
 }
 
 func (s *search) folderEntry(dir string) *entry {
@@ -65,6 +65,8 @@ func (s *search) bootstraps() (entries []*entry) {
 			e := s.folderEntry(root)
 			if e.bootstrap = true; e.name == "" {
 				e.environment = environmentOf(synced)
+			} else if own := tellingFolder(root); own != "" && !strings.Contains(e.name, own) && within(path.Dir(root), path.Join(e.list, e.name)) {
+				e.environment = environment{e.name + "-" + own, path.Dir(root)}
 			}
 			entries = append(entries, e)
 		}
@@ -213,7 +215,7 @@ func soleEnvironment(sources []gitops.Source) (sole string) {
 }
 
 // asClusterFolders joins Flux's entries in a folder such as clusters/prod, which Flux applies as a whole, unless apps lie in it too.
-func (s *search) asClusterFolders(entries []*entry) (joined []*entry) {
+func (s *search) asClusterFolders(entries, bootstraps []*entry) (joined []*entry) {
 	var paths []string
 	for _, e := range entries {
 		paths = append(paths, lists.Map(gitops.SourcesOf(e.objects), func(source gitops.Source) string { return source.Path })...)
@@ -222,6 +224,7 @@ func (s *search) asClusterFolders(entries []*entry) (joined []*entry) {
 	for _, group := range lists.GroupBy(entries, folderOf) {
 		dir := folderOf(group[0])
 		isWhole := path.Base(group[0].list) == "clusters" && s.r.IsDir(dir) && !s.isKustomization(dir) &&
+			!slices.ContainsFunc(bootstraps, func(e *entry) bool { return within(e.folder, dir) }) &&
 			!slices.ContainsFunc(group, func(e *entry) bool { return !slices.ContainsFunc(e.objects, isFlux) }) &&
 			!slices.ContainsFunc(paths, func(name string) bool { return name != dir && within(name, dir) }) &&
 			!slices.ContainsFunc(s.beneath[dir], func(name string) bool {
@@ -229,6 +232,7 @@ func (s *search) asClusterFolders(entries []*entry) (joined []*entry) {
 			})
 		if isWhole {
 			group = []*entry{s.folderEntry(dir)}
+			group[0].bootstrap = s.r.IsDir(path.Join(dir, "flux-system")) && !s.isAside(dir)
 		}
 		joined = append(joined, group...)
 	}

@@ -90,15 +90,12 @@ type environment struct {
 func environmentOf(dir string) environment {
 	parts := strings.Split(dir, "/")
 	at := func(i int) environment {
-		name := parts[i]
 		// clusters/prod/eu and clusters/eu/prod are not the whole of prod, or of eu.
-		for _, next := range parts[i+1:] {
-			if !isEnvironmentName(next) && !region.MatchString(next) {
-				break
-			}
-			name += "-" + next
+		end := i + 1
+		for end < len(parts) && (isEnvironmentName(parts[end]) || region.MatchString(parts[end])) {
+			end++
 		}
-		return environment{name, path.Join(parts[:i]...)}
+		return environment{strings.Join(parts[i:end], "-"), path.Join(parts[:i]...)}
 	}
 	for i := 1; i < len(parts); i++ {
 		if environmentLists[parts[i-1]] && !isGeneric(parts[i]) && !sharedFolders[parts[i]] {

@@ -94,9 +94,10 @@ func (s *search) topKustomizations() (tops []top) {
 			hasTops[above]++
 		}
 	}
-	count := map[string]int{}
+	count, hasEnvironment := map[string]int{}, map[string]bool{}
 	for _, dir := range dirs {
 		count[path.Base(dir)]++
+		hasEnvironment[path.Dir(dir)] = hasEnvironment[path.Dir(dir)] || isEnvironmentName(path.Base(dir))
 	}
 	for _, dir := range dirs {
 		t := top{app: config.App{Path: dir}, environment: environmentOf(dir).name}
@@ -107,9 +108,7 @@ func (s *search) topKustomizations() (tops []top) {
 		}
 		// Beside a base, a name that comes again or stands next to prod is an overlay's.
 		if own := path.Base(dir); t.environment == "" && base == "" && s.isKustomization(path.Join(path.Dir(dir), "base")) &&
-			(count[own] > 1 || slices.ContainsFunc(dirs, func(other string) bool {
-				return path.Dir(other) == path.Dir(dir) && isEnvironmentName(path.Base(other))
-			})) {
+			(count[own] > 1 || hasEnvironment[path.Dir(dir)]) {
 			t.environment = own
 		}
 		// Else apps/web/prod would be called prod, and the repository's root after the checkout.
