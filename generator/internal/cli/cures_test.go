@@ -194,6 +194,26 @@ func adviceOnPackages() []advised {
 	}
 }
 
+func adviceOnRepositories() []advised {
+	const config = "{apiVersion: pregen.dev/v1alpha1, kind: Pregen, metadata: {name: c}, spec: {clusters: [{name: prod, root: app}]}}\n"
+	const release = "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: db, namespace: shop}, spec: {chartRef: {kind: OCIRepository, name: db}}}\n"
+	application := func(source string) string {
+		return "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: web}, spec: {source: {repoURL: 'https://example.com/a/b', " + source + "}}}\n"
+	}
+	repository := func(documents ...string) map[string]string {
+		return with(inApp(documents...), "pregen.yaml", strings.Replace(config, "spec: {", "spec: {urls: ['https://example.com/a/b'], ", 1), "web/all.yaml", shopNamespace)
+	}
+	return []advised{
+		{"unbuilt", "render .", repository(application("path: wbe")), []cure{edit("correct the path", "wbe", "web")}},
+		{"unbuilt", "render .", repository(strings.Replace(application("path: web"), "a/b", "a/c", 1)), []cure{edit("urls", "urls: [", "urls: ['https://example.com/a/c', ")}},
+		{"applier", "render .", repository(application("path: web, targetRevision: v1")), nil},
+		{"hidden-triggers", "render .", repository(release), nil},
+		{"hidden-triggers", "render . --drop-policies --allow unbuilt", repository(application("path: wbe"), notLocal(generating), shopNamespace), []cure{
+			edit("have it built", "wbe", "web"), edit("pregen.dev/allow: hidden-triggers", "annotations: {", "annotations: {pregen.dev/allow: hidden-triggers"),
+		}},
+	}
+}
+
 // call runs pregen in a new folder with some files, and returns its messages.
 func call(t *testing.T, args string, files map[string]string) string {
 	t.Helper()
@@ -211,7 +231,7 @@ func TestFollowingTheAdviceCures(t *testing.T) {
 		return code == string(diag.PartialDump) && strings.Contains(string(script), code)
 	})
 
-	for _, a := range slices.Concat(adviceOnRules(), adviceOnJobs(), adviceOnPackages()) {
+	for _, a := range slices.Concat(adviceOnRules(), adviceOnJobs(), adviceOnPackages(), adviceOnRepositories()) {
 		untried = slices.DeleteFunc(untried, func(code string) bool { return code == a.draws })
 		t.Run(a.draws, func(t *testing.T) {
 			messages := call(t, a.args, a.files)

@@ -50,18 +50,24 @@ func TestEveryFormGivesTheSameConfig(t *testing.T) {
 
 func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
-		pregen("jobs: {keepold: true}"):                  `spec.jobs.keepold: unknown key "keepold"; did you mean "keepOld"?`,
-		pregen("allow: ttl"):                             "spec.allow: is a string; write a list",
-		pregen("allow: [no-triger]"):                     `did you mean "no-trigger"?`,
-		pregen("outputDir: /tmp"):                        "not inside the package",
-		pregen("outputDir: a/.b"):                        "dot-folder",
-		pregen("defaultNamespace: Shop"):                 "no namespace name",
-		pregen("assumeNamespaces: [tier=gold]"):          "write NAME or NAME,label=value",
-		pregen("jobs: {kinds: [Workflow]}"):              "write group/Kind",
-		configMap("salt: x"):                             `did you mean "jobs.salt"?`,
-		configMap("strict: maybe"):                       "data.strict: is a string; write true or false",
-		"{apiVersion: pregen.dev/v2, kind: Pregen}":      "give a Pregen of pregen.dev/v1alpha1",
-		"{apiVersion: v1, kind: Secret, data: {k: abc}}": "is no config",
+		pregen("jobs: {keepold: true}"):                              `spec.jobs.keepold: unknown key "keepold"; did you mean "keepOld"?`,
+		pregen("clusters: [{name: ../a, root: r}]"):                  "no name for a cluster",
+		pregen("clusters: [{name: a}]"):                              "neither root nor apps",
+		pregen("clusters: [{name: a, root: r}, {name: a, root: r}]"): "two clusters",
+		pregen("clusters: [{name: a, apps: [../x]}]"):                "lies outside the repository",
+		pregen("clusters: [{name: a, apps: [{run: [x]}]}]"):          "no name for an app",
+		pregen("allowExec: true"):                                    "unknown key",
+		pregen("allow: ttl"):                                         "spec.allow: is a string; write a list",
+		pregen("allow: [no-triger]"):                                 `did you mean "no-trigger"?`,
+		pregen("outputDir: /tmp"):                                    "not inside the package",
+		pregen("outputDir: a/.b"):                                    "dot-folder",
+		pregen("defaultNamespace: Shop"):                             "no namespace name",
+		pregen("assumeNamespaces: [tier=gold]"):                      "write NAME or NAME,label=value",
+		pregen("jobs: {kinds: [Workflow]}"):                          "write group/Kind",
+		configMap("salt: x"):                                         `did you mean "jobs.salt"?`,
+		configMap("strict: maybe"):                                   "data.strict: is a string; write true or false",
+		"{apiVersion: pregen.dev/v2, kind: Pregen}":                  "give a Pregen of pregen.dev/v1alpha1",
+		"{apiVersion: v1, kind: Secret, data: {k: abc}}":             "is no config",
 	} {
 		_, errs := read(t, text)
 		if assert.Len(t, errs, 1, text) {

@@ -3,7 +3,9 @@ package config_test
 import (
 	"encoding/json"
 	"flag"
+	"maps"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -27,6 +29,29 @@ func closed(properties schema) schema {
 	return schema{"type": "object", "additionalProperties": false, "properties": properties}
 }
 
+// schemaOf describes the keys that have no flags. A plain string may stand for an App.
+func schemaOf(goType reflect.Type) schema {
+	switch goType.Kind() {
+	case reflect.Pointer:
+		return schemaOf(goType.Elem())
+	case reflect.Slice:
+		return schema{"type": "array", "items": schemaOf(goType.Elem())}
+	case reflect.Map:
+		return schema{"type": "object", "additionalProperties": schemaOf(goType.Elem())}
+	case reflect.Struct:
+		properties := schema{}
+		for field := range goType.Fields() {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			properties[name] = object.With(schemaOf(field.Type), field.Tag.Get("help"), "description")
+		}
+		if goType == reflect.TypeFor[config.App]() {
+			return schema{"anyOf": []any{schema{"type": "string"}, closed(properties)}}
+		}
+		return closed(properties)
+	}
+	return schema{"type": "string"}
+}
+
 func TestTheSchemaFollowsTheGoType(t *testing.T) {
 	spec := schema{}
 	for _, key := range config.Keys(&config.Config{}) {
@@ -46,6 +71,7 @@ func TestTheSchemaFollowsTheGoType(t *testing.T) {
 			spec[key.Name] = property
 		}
 	}
+	maps.Copy(spec, object.Map(schemaOf(reflect.TypeFor[config.Repository]()), "properties"))
 	root := closed(schema{
 		"apiVersion": schema{"const": config.APIVersion}, "kind": schema{"const": object.Config.Name}, "metadata": schema{"type": "object"}, "spec": closed(spec),
 	})
@@ -65,6 +91,7 @@ func TestTheSchemaAgreesWithPregen(t *testing.T) {
 	require.NoError(t, err)
 	for spec, valid := range map[string]bool{
 		"": true, "strict: true, allow: [ttl], jobs: {kinds: [batch/Job], salt: s}": true,
+		"urls: [a], clusters: [{name: a, root: r, labels: {k: v}, apps: [x, {name: b, run: [c]}]}]": true, "clusters: [{name: a, rot: r}]": false,
 		"strikt: true": false, "jobs: {slat: s}": false, "allow: [tll]": false, "policies: one": false,
 	} {
 		var value any

@@ -39,56 +39,59 @@ func (f *Follower) listed(cluster config.Cluster) (root *App, apps []*App) {
 // expand replaces globs by what they match, and names each app. A glob that matches nothing is an app that is not built.
 func expand(r *build.Repository, entries []config.App) (specs []config.App, unmatched []*App) {
 	var exclusions []string
+	var matched []config.App
+	// taken has the paths that an entry names exactly, which wins over a glob.
+	taken := map[string]bool{}
 	for _, entry := range entries {
 		pattern := path.Clean(entry.Path)
 		switch {
 		case entry.Path == "":
 			specs = append(specs, entry)
 		case strings.HasPrefix(entry.Path, "!"):
-			exclusions = append(exclusions, path.Clean(entry.Path[1:]))
+			exclusions = append(exclusions, path.Clean(entry.Path[1:]), path.Clean(entry.Path[1:])+"/**")
 		case !strings.ContainsAny(pattern, "*?[{") || r.Exists(pattern):
-			entry.Path = pattern
+			entry.Path, entry.Name, taken[pattern] = pattern, cmp.Or(entry.Name, NameOf(r, pattern)), true
 			specs = append(specs, entry)
 		default:
-			matches, _ := doublestar.Glob(r, pattern, doublestar.WithNoFollow(), doublestar.WithNoHidden())
-			// apps/* is the folders in apps, and apps/*.yaml the files.
-			matches = slices.DeleteFunc(matches, func(match string) bool { return r.IsOutput(match) || r.IsDir(match) == build.IsManifestName(pattern) })
-			for _, match := range slices.Sorted(slices.Values(matches)) {
-				spec := entry
-				spec.Path, spec.Name = match, cmp.Or(entry.Name, wildParts(pattern, match))
-				specs = append(specs, spec)
-			}
-			if len(matches) == 0 {
+			found := glob(r, entry, pattern)
+			if matched = append(matched, found...); len(found) == 0 {
 				err := r.Place(pattern).Errorf("matches nothing").Curef("correct the glob in the config's apps")
 				unmatched = append(unmatched, &App{Result: build.Failed(err), Name: pattern, Path: pattern})
 			}
 		}
 	}
-	specs = slices.DeleteFunc(specs, func(spec config.App) bool {
-		return spec.Path != "" && slices.ContainsFunc(exclusions, func(pattern string) bool {
-			return doublestar.MatchUnvalidated(pattern, spec.Path) || doublestar.MatchUnvalidated(pattern+"/**", spec.Path)
-		})
-	})
-	// An entry in full wins over a glob that matches its folder too.
-	inFull := map[string]bool{}
-	for _, entry := range entries {
-		inFull[path.Clean(entry.Path)] = entry.Name != "" || entry.Namespace != "" || entry.Values != nil
+	for _, spec := range matched {
+		if !taken[spec.Path] {
+			specs, taken[spec.Path] = append(specs, spec), true
+		}
 	}
 	specs = slices.DeleteFunc(specs, func(spec config.App) bool {
-		return inFull[spec.Path] && !slices.ContainsFunc(entries, func(entry config.App) bool { return path.Clean(entry.Path) == spec.Path && entry.Name == spec.Name })
+		return spec.Path != "" && slices.ContainsFunc(exclusions, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, spec.Path) })
 	})
+	named := map[string]int{}
+	for _, spec := range specs {
+		named[spec.Name]++
+	}
 	for i, spec := range specs {
-		specs[i].Name = cmp.Or(spec.Name, NameOf(r, spec.Path))
-	}
-	specs = lists.Map(lists.GroupBy(specs, func(spec config.App) [2]string { return [2]string{spec.Name, spec.Path} }), func(same []config.App) config.App { return same[0] })
-	for _, namesakes := range lists.GroupBy(specs, func(spec config.App) string { return spec.Name }) {
-		for i, spec := range specs {
-			if len(namesakes) > 1 && spec.Name == namesakes[0].Name && spec.Path != "" {
-				specs[i].Name = strings.ReplaceAll(spec.Path, "/", "-")
-			}
+		// A chart's name is its release's, so it stays.
+		if named[spec.Name] > 1 && spec.Path != "" && !r.IsChart(spec.Path) {
+			specs[i].Name = strings.ReplaceAll(spec.Path, "/", "-")
 		}
 	}
 	return specs, unmatched
+}
+
+// glob returns an app for each match: apps/* is the folders in apps, and apps/*.yaml the files.
+func glob(r *build.Repository, entry config.App, pattern string) (specs []config.App) {
+	matches, _ := doublestar.Glob(r, pattern, doublestar.WithNoFollow(), doublestar.WithNoHidden())
+	for _, match := range slices.Sorted(slices.Values(matches)) {
+		if !r.IsOutput(match) && r.IsDir(match) != build.IsManifestName(pattern) {
+			spec := entry
+			spec.Path, spec.Name = match, cmp.Or(entry.Name, wildParts(pattern, match), NameOf(r, match))
+			specs = append(specs, spec)
+		}
+	}
+	return specs
 }
 
 // wildParts returns the parts of a path that a glob's wildcards have matched: web, for apps/*/overlays/prod.
