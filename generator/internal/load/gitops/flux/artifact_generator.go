@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pregen-dev/pregen/generator/internal/diag"
@@ -12,14 +13,6 @@ import (
 )
 
 var artifactGenerator = object.Kind{Group: "source.extensions.fluxcd.io", Name: "ArtifactGenerator"}
-
-type generatorSpec struct {
-	Sources   []generatorSource `json:"sources"`
-	Artifacts []struct {
-		Name string         `json:"name"`
-		Copy []artifactCopy `json:"copy"`
-	} `json:"artifacts"`
-}
 
 type generatorSource struct {
 	Alias     string `json:"alias"`
@@ -54,14 +47,19 @@ func (b *builder) locateGenerated(ref reference, name, field string, depth int) 
 		if ref.Namespace != "" && cmp.Or(generator.ID.Namespace, ref.Namespace) != ref.Namespace {
 			continue
 		}
-		var spec generatorSpec
-		if err := readSpec(generator, &spec); err != nil {
-			return artifact{}, "", err
-		}
-		for _, made := range spec.Artifacts {
-			if made.Name == ref.Name {
-				return b.locateCopied(spec.Sources, made.Copy, ref, name, field, depth)
+		// One generator may make an artifact for each app, so only the one in question is decoded.
+		for i, made := range object.List(generator.Value, "spec", "artifacts") {
+			if object.String(made, "name") != ref.Name {
+				continue
 			}
+			var sources []generatorSource
+			var copies []artifactCopy
+			if err := cmp.Or(
+				readField(generator, "spec.sources", &sources), readField(generator, "spec.artifacts["+strconv.Itoa(i)+"].copy", &copies),
+			); err != nil {
+				return artifact{}, "", err
+			}
+			return b.locateCopied(sources, copies, ref, name, field, depth)
 		}
 	}
 	if b.get(ref.kind(), ref.Namespace, ref.Name) == nil && name != "." && b.rootFor(name) != "" {

@@ -32,7 +32,8 @@ func escape(text string) string { return strings.ReplaceAll(text, "$", "$$") }
 func (all variables) expand(text string, budget *int) (e expansion, err *diag.Diagnostic) {
 	var output, applied strings.Builder
 	for text != "" {
-		length, forOutput, forCluster := 0, "", ""
+		var length int
+		var forOutput, forCluster string
 		switch {
 		case strings.HasPrefix(text, "$$"):
 			length, forOutput, forCluster = 2, "$$", "$"

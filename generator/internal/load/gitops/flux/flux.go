@@ -43,7 +43,7 @@ func follow(o *object.Object, view *gitops.View) []*gitops.App {
 	case ResourceSet:
 		err = b.resourceSet()
 	case FluxInstance:
-		if !hasSync(o) {
+		if !hasSync(o) || b.isBootstrapped() {
 			return nil
 		}
 		err = b.fluxInstance()
@@ -65,9 +65,11 @@ func (b *builder) warnf(field, format string, args ...any) *diag.Diagnostic {
 // add takes in a build's result, which may be shared.
 func (b *builder) add(result build.Result) { b.app.Result = build.Join(b.app.Result, result) }
 
-// readSpec fills a struct from an object's spec. It passes over the keys that the struct lacks.
-func readSpec(o *object.Object, into any) *diag.Diagnostic {
-	errs := decode.Strict(o.Value["spec"], into, "spec")
+func readSpec(o *object.Object, into any) *diag.Diagnostic { return readField(o, "spec", into) }
+
+// readField decodes a field of an object. It passes over the keys that a struct lacks.
+func readField(o *object.Object, field string, into any) *diag.Diagnostic {
+	errs := decode.Strict(object.AtField(o.Value, field), into, field)
 	if i := slices.IndexFunc(errs, func(d *diag.Diagnostic) bool { return d.Topic != diag.UnknownKey }); i >= 0 {
 		return errs[i].At(o.Place(errs[i].Place.Field))
 	}

@@ -25,6 +25,7 @@ type kustomizationSpec struct {
 	Path                    string         `json:"path"`
 	SourceRef               reference      `json:"sourceRef"`
 	KubeConfig              any            `json:"kubeConfig"`
+	Decryption              any            `json:"decryption"`
 	IgnoreMissingComponents bool           `json:"ignoreMissingComponents"`
 	CommonMetadata          commonMetadata `json:"commonMetadata"`
 	PostBuild               *postBuild     `json:"postBuild"`
@@ -112,6 +113,13 @@ func (b *builder) sync(files artifact, dir string, spec kustomizationSpec) *diag
 	for _, name := range built.unclearImages {
 		b.warnf("spec.images", "replaces the kustomization's entry for %s, as Flux 2.8 does", name).
 			Curef("repeat that entry's other fields here, since Flux 2.9 merges the two")
+	}
+	for _, o := range b.app.Objects {
+		// A Secret's values are expected to be so.
+		if spec.Decryption != nil && o.ID.Kind != object.Secret && object.AnyString(o.Value, isEncrypted) {
+			b.app.Warnings.Add(object.Allow(o.Place("").Warnf(diag.Applier, "is read encrypted, though Flux decrypts it").
+				Curef("keep what rules read outside the encrypted fields, and allow this"), o))
+		}
 	}
 	b.postBuild(spec.PostBuild, spec.CommonMetadata)
 	return nil

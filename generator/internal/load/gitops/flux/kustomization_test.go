@@ -67,6 +67,23 @@ func TestAListedFileThatIsIgnoredIsNamed(t *testing.T) {
 	assert.Contains(t, app.Errors.String(), "web/a.yaml: is left out of Flux's source")
 }
 
+func TestWhatFluxDecryptsIsAWarningUnlessItIsASecret(t *testing.T) {
+	const data = "a: 'ENC[AES256_GCM,data:x]'"
+	app := files{
+		"cluster/web.yaml": syncing("web", "path: web, decryption: {provider: sops}"),
+		"web/a.yaml":       configMap("a", data) + document("v1", "Secret", "b", "stringData: {"+data+"}"),
+	}.web(t)
+	requireCause(t, "is read encrypted", app.Warnings)
+	assert.Equal(t, "ConfigMap", app.Warnings[0].Place.Object.Kind)
+}
+
+func TestFluxInstanceAndBootstrapAreOneApp(t *testing.T) {
+	apps := files{"cluster/flux.yaml": syncing("flux-system", "path: cluster") +
+		document(FluxInstance.Group+"/v1", FluxInstance.Name, "flux", "spec: {sync: {kind: GitRepository, url: '"+ownURL+"', path: cluster}}"),
+	}.apps(t, config.Cluster{})
+	assert.Equal(t, []string{"flux-system"}, object.SortedKeys(apps))
+}
+
 func TestSpecEditsTheTopKustomization(t *testing.T) {
 	app := files{
 		"cluster/web.yaml": syncing("web", `path: web, targetNamespace: shop, images: [{name: app, newName: mirror/app}],

@@ -82,6 +82,12 @@ func (b *builder) operatorSync(ref reference) instanceSync {
 
 func hasSync(instance *object.Object) bool { return object.Map(instance.Value, "spec", "sync") != nil }
 
+// isBootstrapped reports whether git still has the Kustomization that a FluxInstance has taken over from flux bootstrap.
+func (b *builder) isBootstrapped() bool {
+	name := cmp.Or(object.String(b.declared.Value, "spec", "sync", "name"), b.view.Namespace)
+	return b.view.Get(Kustomization, b.view.Namespace, name) != nil
+}
+
 // fluxInstance builds the Kustomization that the operator makes.
 func (b *builder) fluxInstance() *diag.Diagnostic {
 	made, err := syncOf(b.declared, b.view.Namespace)

@@ -116,7 +116,7 @@ func TestWhereVariablesComeFrom(t *testing.T) {
 		"an ExternalSecret of any":  {postBuild: from(settings, secret), others: external("dataFrom: [{}]"), want: "${A:=default}"},
 		"a SealedSecret":            {postBuild: from(secret), others: document("bitnami.com/v1alpha1", "SealedSecret", "secret", "spec: {encryptedData: {A: x}}"), want: "${A:=default}"},
 		"never a Secret's value":    {postBuild: from(secret), others: document("v1", "Secret", "secret", "stringData: {A: plain}"), want: "${A:=default}"},
-		"an encrypted ConfigMap":    {postBuild: from("{kind: ConfigMap, name: e}"), others: configMap("e", "A: 'ENC[x]'"), want: "${A:=default}"},
+		"an encrypted ConfigMap":    {postBuild: from("{kind: ConfigMap, name: e}"), others: configMap("e", "A: 'ENC[AES256_GCM,data:x]'"), want: "${A:=default}"},
 		"no source in sight has it": {postBuild: from(secret), want: "default", warning: "the default of A is taken"},
 		"the config for a Secret":   {postBuild: from(settings, secret), variable: "config", want: "config"},
 		"the config yields to git":  {postBuild: from(settings), variable: "config", want: "settings"},

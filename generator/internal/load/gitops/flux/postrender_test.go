@@ -1,6 +1,7 @@
 package flux
 
 import (
+	"fmt"
 	"strconv"
 	"testing"
 
@@ -17,9 +18,9 @@ func TestPostRenderers(t *testing.T) {
 ---
 {apiVersion: v1, kind: Secret, metadata: {name: key}, stringData: {a: hunter2}}`
 	const mark = `{kustomize: {patches: [{target: {name: .*}, patch: '[{"op": "add", "path": "/marked", "value": true}]'}]}}`
-	aliases := "a0: &a0 [x, x]\n"
-	for i := 1; i < 60; i++ {
-		aliases += "a" + strconv.Itoa(i) + ": &a" + strconv.Itoa(i) + " [*a" + strconv.Itoa(i-1) + ", *a" + strconv.Itoa(i-1) + "]\n"
+	aliases := []byte("a0: &a0 [x, x]\n")
+	for i := range 60 {
+		aliases = fmt.Appendf(aliases, "a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
 	}
 	for name, c := range map[string]struct {
 		spec, cause string
@@ -30,7 +31,7 @@ func TestPostRenderers(t *testing.T) {
 		"a beta patch":      {spec: "postRenderers: [{kustomize: {patchesStrategicMerge: [{apiVersion: v1, kind: Secret, metadata: {name: key}, marked: true}]}}]", marked: []string{"key"}},
 		"a path is no file": {spec: "postRenderers: [{kustomize: {patchesStrategicMerge: [objects.yaml]}}]", cause: "fails"},
 		"a broken patch":    {spec: `postRenderers: [{kustomize: {patches: [{target: {kind: Secret}, patch: '[{"op": "test", "path": "/stringData/a", "value": "x"}]'}]}}]`, cause: "fails"},
-		"too many aliases":  {spec: "postRenderers: [{kustomize: {patches: [{patch: " + strconv.Quote(aliases) + "}]}}]", cause: "too many aliases"},
+		"too many aliases":  {spec: "postRenderers: [{kustomize: {patches: [{patch: " + strconv.Quote(string(aliases)) + "}]}}]", cause: "too many aliases"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			file, errs := manifest.Parse([]byte(document(HelmRelease.Group+"/v2", HelmRelease.Name, "web", "spec: {"+c.spec+"}")+"---\n"+chart), object.Origin{File: "chart"})

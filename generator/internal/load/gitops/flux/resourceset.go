@@ -75,7 +75,7 @@ func (b *builder) fillResourceSet() *diag.Diagnostic {
 		for _, input := range inputs {
 			text, ok := filler.fill(t.text, input)
 			if !ok {
-				return b.errorf(t.field, "its template needs an input or a function that pregen lacks")
+				return b.errorf(t.field, "its template lacks an input or a function, or runs away")
 			}
 			file, errs := manifest.Parse([]byte(text), object.Origin{File: b.declared.Origin.File})
 			if file == nil || errs.Fails() || len(file.NonObjectLines()) > 0 {

@@ -30,7 +30,7 @@ func TestResourceSetTemplates(t *testing.T) {
 		"a static provider": {spec: "inputsFrom: [{name: p}], " + named("<< inputs.a >>"), others: provider("Static"), want: []string{"static"}},
 		"a service":         {spec: "inputsFrom: [{name: p}], " + named("a"), others: provider("GitHubPullRequest"), cause: "from a service"},
 		"no provider":       {spec: "inputsFrom: [{name: p}], " + named("a"), cause: "in no app"},
-		"a missing input":   {spec: named("<< inputs.id >>"), cause: "needs an input"},
+		"a missing input":   {spec: named("<< inputs.id >>"), cause: "lacks an input"},
 		"the environment":   {spec: named(`<< env "HOME" >>`), cause: "a function"},
 		"an endless loop":   {spec: named("<< range 9999999999999 >><< end >>"), cause: "its template"},
 		"doubling text":     {spec: named(`<< $a := "aaaaaaaa" >><< range 99 >><< $a = replace "a" $a $a >><< end >>`), cause: "its template"},

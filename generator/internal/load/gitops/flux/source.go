@@ -140,14 +140,16 @@ func (b *builder) locateIn(source *object.Object, ref reference, name, field str
 
 // checkRevision reports a source of this repository that the working tree does not stand for.
 func (b *builder) checkRevision(source *object.Object, spec sourceSpec, name, field string) *diag.Diagnostic {
-	otherBranch := false
+	otherBranch, exists := false, b.repository.Exists(name) || b.repository.IsOutput(name)
 	if bootstrap := b.source(reference{gitRepository, "flux-system", "flux-system"}); bootstrap != nil {
 		var own sourceSpec
 		otherBranch = readSpec(bootstrap, &own) == nil && own.branch() != "" && spec.branch() != "" && own.branch() != spec.branch()
+	} else if !exists {
+		otherBranch = !slices.Contains([]string{"", "main", "master"}, spec.branch())
 	}
 	switch {
 	case !otherBranch && spec.Ref.Tag+spec.Ref.Commit == "":
-	case b.repository.Exists(name) || b.repository.IsOutput(name):
+	case exists:
 		b.app.Warnings.Add(source.Place("spec.ref").Warnf(diag.Applier, "names another revision, but the working tree is built").
 			Curef("check out that revision, or allow this"))
 	default:

@@ -23,7 +23,7 @@ const sprigFunctions = `add b64dec b64enc coalesce contains default dict empty f
 // The work that one ResourceSet's templates may do, counted in bytes, and what each step counts for.
 const (
 	templateBudget = 64 << 20
-	stepCost       = 64
+	stepCost       = 256
 )
 
 // filler fills in the templates of one ResourceSet.

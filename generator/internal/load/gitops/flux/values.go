@@ -70,7 +70,7 @@ func (b *builder) valuesText(from valuesReference, field string) (text string, f
 	switch text = object.Text(value); {
 	case !found && !from.Optional:
 		b.warnf(field, "is built without %s, which its ConfigMap lacks", key).Curef("correct valuesKey, or make the entry optional")
-	case strings.Contains(text, "ENC[AES256_GCM,"):
+	case isEncrypted(text):
 		b.warnf(field, "is built without values that are encrypted").Curef(cure)
 		return "", false
 	}

@@ -132,7 +132,7 @@ func (b *builder) configMap(name string) *object.Object {
 	return o
 }
 
-func isEncrypted(text string) bool { return strings.HasPrefix(text, "ENC[") }
+func isEncrypted(text string) bool { return strings.Contains(text, "ENC[AES256_GCM,") }
 
 var (
 	sealedSecret   = object.Kind{Group: "bitnami.com", Name: "SealedSecret"}
