@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/pregen-dev/pregen/generator/internal/load/build"
 )
 
 var remoteStart = sync.OnceValue(func() *regexp.Regexp {
@@ -16,6 +18,16 @@ var remoteStart = sync.OnceValue(func() *regexp.Regexp {
 // isRemote reports whether an entry is the address of a file or of a git repository.
 func isRemote(entry string) bool {
 	return (strings.ContainsAny(entry, ":@") || strings.Contains(strings.ToLower(entry), "github.com/")) && remoteStart().MatchString(entry)
+}
+
+// isFetched reports whether kustomize would fetch an entry. With no scheme, as in
+// github.com/a/b/c.yaml or app@v1/base, it may be a path after all.
+func isFetched(r *build.Repository, dir, entry string) bool {
+	if remote := isRemote(entry); !remote || strings.Contains(entry, "://") {
+		return remote
+	}
+	_, isGit := parseGit(entry)
+	return isGit && (!r.Exists(path.Join(dir, entry)) || r.IsDir(path.Join(dir, entry)))
 }
 
 func isHTTP(entry string) bool {

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"bytes"
 	"cmp"
 	"path"
 	"path/filepath"
@@ -52,11 +53,11 @@ func (p *plan) chart(f *folder, field string, globals *types.HelmGlobals, chart 
 		return nil
 	}
 	// Whatever is wrong with a chart costs only the chart.
-	failed, told := p.failed, len(p.result.Errors)
-	p.failed = false
+	failed, leftOut := p.failed, p.leftOut
+	p.failed, p.leftOut = false, false
 	release := p.release(f, field, globals, chart)
-	broken := p.failed || len(p.result.Errors) > told
-	if p.failed, p.leftOut = failed, p.leftOut || broken; broken {
+	broken := p.failed || p.leftOut
+	if p.failed, p.leftOut = failed, leftOut || broken; broken {
 		return nil
 	}
 	result := helm.Template(f.r, release)
@@ -73,7 +74,13 @@ func (p *plan) chart(f *folder, field string, globals *types.HelmGlobals, chart 
 	p.hasLocalConfig = p.hasLocalConfig || slices.ContainsFunc(objects, (*object.Object).Local)
 	sources := p.addObjects(f, objects)
 	return []string{p.add(&entry{written: path.Base(f.file), place: f.at(field), isChart: true, content: func() ([]byte, error) {
-		return markNodes(sources, konfig.HelmGeneratedAnnotation)
+		var text []byte
+		for _, o := range objects {
+			if !o.Changed() {
+				text = append(append(text, "\n---\n"...), bytes.TrimSuffix(o.Source.Text, []byte("\n"))...)
+			}
+		}
+		return markNodes(append(text, '\n'), sources, konfig.HelmGeneratedAnnotation)
 	}})}
 }
 

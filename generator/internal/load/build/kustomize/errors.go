@@ -21,7 +21,7 @@ var patterns = sync.OnceValue(func() errorPatterns {
 			`(?:accumulating (?:resources|components)|accumulateDirectory|MalformedYAMLError|loading \w+ plugins|loading KV pairs|failed to load generator|invalid Kustomization|json|error unmarshaling JSON|while decoding JSON): "?|` +
 			`(?:accumulating|merging) resources from '[^']*': |merging from generator &\{.*\}: |plugin \S+ fails configuration: |; failed to find unique target for patch.*|no resource matches strategic merge patch "[^"]*": `),
 		// What follows these may be the content of a Secret.
-		content: regexp.MustCompile(`(?s)(?: in object| in node|:? map\[|:? &?\{|\x60|\n|invalid literal source|invalid utf8 bytes|is not a valid key name|node contents).*`),
+		content: regexp.MustCompile(`(?s)(?: in object| in node|:? map\[|:? &?\{|\x60|\n| for value |:? node contents).*`),
 	}
 })
 
@@ -75,6 +75,8 @@ func shorten(text string) string {
 		return "a generator's literal is not KEY=VALUE"
 	case strings.Contains(text, "behavior must be merge or replace"):
 		return "a generator's name is taken, and it has no behavior"
+	case strings.Contains(text, "invalid utf8 bytes"):
+		return "a line is not UTF-8"
 	case strings.Contains(text, "is not a valid key name"):
 		return "a generator has a key that is not valid"
 	}

@@ -35,11 +35,11 @@ func (p *plan) openFolder(dir location, edit func(*types.Kustomization)) *folder
 			files, f.file = append(files, file), path.Join(dir.name, name)
 		}
 	}
-	switch {
+	switch f.isImplied = len(files) == 0; {
 	case len(files) > 1:
 		p.fail(dir.place().Errorf("has more than one kustomization file").Curef("keep one"))
 		return nil
-	case len(files) == 0 && edit == nil:
+	case f.isImplied && edit == nil:
 		p.fail(dir.place().Errorf("has no kustomization.yaml").Curef("add one, or list the folder's files"))
 		return nil
 	case len(files) == 1:
@@ -137,7 +137,7 @@ func (p *plan) findBase(f *folder, field, written string, how fetchAs) (found lo
 	switch {
 	case p.exceeded():
 		return found, false, false
-	case isRemote(written):
+	case isFetched(f.r, f.name, written):
 		return p.fetch(f, field, written, how)
 	case written == "":
 		p.fail(f.at(field).Errorf("an entry is empty").Curef("remove it"))

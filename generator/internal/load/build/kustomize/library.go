@@ -116,10 +116,13 @@ func (p *plan) run(top *folder, name string) (objects []*object.Object, err erro
 	if loud := work; p.hasDeprecated {
 		work = func() { quietly(loud) }
 	}
-	// A function inherits os.Stderr, which another build must not change meanwhile.
-	if p.hasSchema || p.hasFunctions {
+	switch {
+	case p.hasSchema:
 		withOwnSchema(work)
-	} else {
+	case p.hasFunctions:
+		// A function inherits os.Stderr, which another build must not change meanwhile.
+		alone(work)
+	default:
 		WithSchema(work)
 	}
 	return objects, err

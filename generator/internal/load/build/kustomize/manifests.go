@@ -2,10 +2,12 @@ package kustomize
 
 import (
 	"bytes"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"sigs.k8s.io/kustomize/kyaml/kio"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pregen-dev/pregen/generator/internal/diag"
@@ -77,7 +79,7 @@ func (p *plan) manifest(f *folder, written string, at location) string {
 		if text, ok := markText(file.Data(), sources); ok && !p.hasFunctions {
 			return text, nil
 		}
-		return markNodes(sources, "")
+		return markNodes(file.Data(), sources, "")
 	}
 	return p.add(e)
 }
@@ -100,14 +102,13 @@ func (p *plan) checkAliases(at diag.Place, data []byte) bool {
 	if !bytes.ContainsRune(data, '&') || !bytes.ContainsRune(data, '*') {
 		return true
 	}
-	// The library splits documents by their text, before it parses them.
-	for document := range strings.SplitSeq(string(data), "\n---") {
-		for _, text := range []string{document, "---" + document} {
-			var root yaml.Node
-			if yaml.Unmarshal([]byte(text+"\n"), &root) == nil && expandedSize(&root, map[*yaml.Node]int{}) > 8*len(text)+maxAliasBytes {
-				p.fail(at.Errorf("aliases expand without end, or by more than 4 MiB").Curef("use fewer"))
-				return false
-			}
+	// What fails here fails in the library too, before it expands anything.
+	documents, _ := (&kio.ByteReader{Reader: bytes.NewReader(data), OmitReaderAnnotations: true, DisableUnwrapping: true}).Read()
+	room := 8*len(data) + maxAliasBytes
+	for _, document := range documents {
+		if room -= expandedSize(document.YNode(), map[*yaml.Node]int{}); room < 0 {
+			p.fail(at.Errorf("aliases expand without end, or by more than 4 MiB").Curef("use fewer"))
+			return false
 		}
 	}
 	return true
@@ -116,7 +117,7 @@ func (p *plan) checkAliases(at diag.Place, data []byte) bool {
 const maxAliasBytes = 4 << 20
 
 func expandedSize(node *yaml.Node, sizes map[*yaml.Node]int) int {
-	const endless, perNode = 1 << 30, 8
+	const endless, perNode = math.MaxInt / 2, 8
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
 	}
@@ -163,11 +164,21 @@ func markText(data []byte, sources []*source) ([]byte, bool) {
 }
 
 // markNodes writes objects anew with their marks and placeholders, and a flag annotation if one is given.
-func markNodes(sources []*source, flag string) ([]byte, error) {
+// data is the text that they were read from.
+func markNodes(data []byte, sources []*source, flag string) ([]byte, error) {
+	// The library reads some block scalars in its own way, so its nodes are the better ones where they pair up.
+	read, _ := kio.FromBytes(data)
+	paired := slices.EqualFunc(read, sources, func(node *yaml.RNode, s *source) bool {
+		return node.GetKind() == s.object.ID.Kind.Name && node.GetName() == s.object.ID.Name
+	})
 	var text []byte
-	for _, s := range sources {
-		// The nodes are shared, so this makes a copy with no alias into them.
-		document, err := yaml.String(s.object.Node())
+	for i, s := range sources {
+		original := s.object.Node()
+		if paired {
+			original = read[i].YNode()
+		}
+		// Written once, as kustomize build would, it also shares no node with the source.
+		document, err := yaml.String(original)
 		if err != nil {
 			return nil, err
 		}

@@ -58,9 +58,10 @@ func (l location) place() diag.Place { return l.r.Place(l.name) }
 // folder is one use of a kustomization.
 type folder struct {
 	location
-	// file is the kustomization's path.
-	file string
-	spec *types.Kustomization
+	// file is the kustomization's path. With isImplied, there is no such file.
+	file      string
+	isImplied bool
+	spec      *types.Kustomization
 	// namespace is the nearest one that it or a folder that includes it sets.
 	namespace string
 	isTop     bool
@@ -71,6 +72,9 @@ type folder struct {
 }
 
 func (f *folder) at(field string) diag.Place {
+	if f.isImplied {
+		return f.place()
+	}
 	return diag.Place{File: f.r.Name(f.file), Field: field}
 }
 

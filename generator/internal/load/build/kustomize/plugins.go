@@ -142,7 +142,8 @@ func (p *plan) decode(c config, into any) bool {
 func (p *plan) builtin(f *folder, c config, charts *[]string) bool {
 	data := func(written string) string { return p.data(f, c.field, written) }
 	checked := func(text string) string {
-		p.checkAliases(c.place, []byte(text))
+		// One plugin trims its patch, and another does not.
+		_ = p.checkAliases(c.place, []byte(text)) && p.checkAliases(c.place, []byte(strings.TrimSpace(text)))
 		return text
 	}
 	switch kind := object.String(c.value, "kind"); kind {

@@ -34,7 +34,7 @@ func Uses(r *build.Repository, dir string) (uses Usage, isKustomization bool) {
 	k.FixKustomization()
 	local := func(entries []string) (paths []string) {
 		for _, entry := range entries {
-			if joined := path.Join(dir, entry); entry != "" && !path.IsAbs(entry) && !isRemote(entry) && !isInline(entry) && fs.ValidPath(joined) {
+			if joined := path.Join(dir, entry); entry != "" && !path.IsAbs(entry) && !isFetched(r, dir, entry) && !isInline(entry) && fs.ValidPath(joined) {
 				paths = append(paths, joined)
 			}
 		}
