@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -206,6 +205,10 @@ func adviceOnRepositories() []advised {
 	return []advised{
 		{"unbuilt", "render .", repository(application("path: wbe")), []cure{edit("correct the path", "wbe", "web")}},
 		{"unbuilt", "render .", repository(strings.Replace(application("path: web"), "a/b", "a/c", 1)), []cure{edit("urls", "urls: [", "urls: ['https://example.com/a/c', ")}},
+		{"unhashed", "render .", with(inApp("{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: web}, spec: "+
+			"{path: web, sourceRef: {kind: GitRepository, name: g}, postBuild: {substituteFrom: [{kind: Secret, name: s}]}}}\n"),
+			"pregen.yaml", config, "web/job.yaml", jobWith("name: m-", "args: ['--token=${TOKEN}']", "")),
+			[]cure{edit("fill it in", "root: app", "root: app, variables: {TOKEN: t}")}},
 		{"applier", "render .", repository(application("path: web, targetRevision: v1")), nil},
 		{"hidden-triggers", "render .", repository(release), nil},
 		{"hidden-triggers", "render . --drop-policies --allow unbuilt", repository(application("path: wbe"), notLocal(generating), shopNamespace), []cure{
@@ -224,12 +227,8 @@ func call(t *testing.T, args string, files map[string]string) string {
 }
 
 func TestFollowingTheAdviceCures(t *testing.T) {
-	// adopt's scripts follow the advice of its own code.
-	script, err := os.ReadFile("testdata/adopt_cures.txtar")
-	require.NoError(t, err)
-	untried := slices.DeleteFunc(diag.Codes(), func(code string) bool {
-		return code == string(diag.PartialDump) && strings.Contains(string(script), code)
-	})
+	// adopt_cures.txtar follows the advice of the first. The second needs helm, so an e2e test does.
+	untried := slices.DeleteFunc(diag.Codes(), func(code string) bool { return code == string(diag.PartialDump) || code == string(diag.Unstable) })
 
 	for _, a := range slices.Concat(adviceOnRules(), adviceOnJobs(), adviceOnPackages(), adviceOnRepositories()) {
 		untried = slices.DeleteFunc(untried, func(code string) bool { return code == a.draws })

@@ -20,7 +20,13 @@ func addApps(in *render.Input, apps []*gitops.App) {
 	kinds := cluster.NewKinds(slices.Concat(all, in.Extra), in.Config.DefaultNamespace)
 	var released, assumed []*object.Object
 	for _, app := range apps {
-		applied := &object.App{Name: app.Name, Labels: app.Labels, Annotations: app.Annotations}
+		applied := &object.App{Name: app.Name, Labels: app.Labels, Annotations: app.Annotations, Unfilled: map[*object.Source]map[string]string{}}
+		for _, v := range app.Unfilled {
+			if applied.Unfilled[v.Object.Source] == nil {
+				applied.Unfilled[v.Object.Source] = map[string]string{}
+			}
+			applied.Unfilled[v.Object.Source][v.Field] = v.Text
+		}
 		for _, o := range app.Objects {
 			origin := originIn(app.Result, o)
 			origin.App = applied
@@ -105,7 +111,11 @@ func withOthers(added map[string]string, first, repeat *object.Object, field str
 // release's objects, so without them only triggers are missing, which is a warning.
 func notBuilt(app *gitops.App) diag.List {
 	return allowedBy(app, lists.Map(app.Errors, func(err *diag.Diagnostic) *diag.Diagnostic {
-		d := err.Prefixf("%s is not built: ", app.Name).WithCode(diag.Unbuilt)
+		d := err.Prefixf("%s is not built: ", app.Name)
+		if err.Place.Object.Name == app.Name || (app.Declared != nil && app.Release && err.Place.Object.Name == app.Declared.ID.Name) {
+			d = err.Prefixf("not built: ")
+		}
+		d.Code = diag.Unbuilt
 		if app.Release {
 			d.Severity, d.Code = diag.Warning, diag.HiddenTriggers
 		}

@@ -50,6 +50,8 @@ type App struct {
 	Name string
 	// Labels and Annotations are what the cluster will show on an object beside its own.
 	Labels, Annotations map[string]string
+	// Unfilled has the variables that Flux will still fill in, by object and field.
+	Unfilled map[*Source]map[string]string
 }
 
 // AppName returns the name of the object's app, or "" outside a repository.

@@ -176,6 +176,9 @@ var (
 // lateVariable returns a variable in a Job's text that Flux or kustomize will fill in, or "".
 // Where a shell or the kubelet reads the text, most variables are theirs.
 func (r *renaming) lateVariable(j *job, path fieldPath, text string) string {
+	if app := j.Origin.App; app != nil && j.Source != nil && app.Unfilled[j.Source][path.under("spec")] != "" {
+		return app.Unfilled[j.Source][path.under("spec")]
+	}
 	key := path.key(0)
 	inEnv := key == "value" && path.key(1) == "env"
 	inCommand := key == "command" || key == "args"

@@ -31,7 +31,7 @@ func (f *Follower) listed(cluster config.Cluster) (root *App, apps []*App) {
 	})
 	if cluster.Root != nil {
 		root, apps = apps[len(apps)-1], apps[:len(apps)-1]
-		root.Name, root.Path = cmp.Or(root.Name, "root"), path.Clean(root.Path)
+		root.Name, root.Path = cmp.Or(root.Name, rootName), path.Clean(root.Path)
 	}
 	return root, append(apps, unmatched...)
 }

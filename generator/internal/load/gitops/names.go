@@ -29,8 +29,11 @@ func withNames(apps []*App) []*App {
 		return name[:min(len(name), 150)]
 	})
 	rename(func(app *App, namesakes []*App) string {
-		if app.Release && slices.ContainsFunc(namesakes, func(other *App) bool { return !other.Release }) {
-			return "helmrelease-" + app.Name
+		switch {
+		case app.Release && slices.ContainsFunc(namesakes, func(other *App) bool { return other.kind() != app.kind() }):
+			return app.kind() + "-" + app.Name
+		case app.Declared == nil && app.Name == rootName && len(namesakes) > 1:
+			return "cluster-" + app.Name
 		}
 		return app.Name
 	})
@@ -49,4 +52,15 @@ func withNames(apps []*App) []*App {
 		taken[strings.ToLower(app.Name)] = true
 	}
 	return apps
+}
+
+// rootName is that of the app that a cluster's root is, unless the config gives another.
+const rootName = "root"
+
+// kind is that of the object that declares an app, in lower case, or "".
+func (a *App) kind() string {
+	if a.Declared == nil {
+		return ""
+	}
+	return strings.ToLower(a.Declared.ID.Kind.Name)
 }

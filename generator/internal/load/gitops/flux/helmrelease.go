@@ -161,7 +161,7 @@ func (b *builder) findChart(spec releaseSpec, release *helm.Release) (field stri
 func (b *builder) chartSource(ref reference, field string) (*object.Object, *diag.Diagnostic) {
 	source := b.get(ref.kind(), ref.Namespace, ref.Name)
 	if source == nil {
-		return nil, b.errorf(field, "the source of its chart is in no app of the cluster").
+		return nil, b.errorf(field, "its source is in no app").
 			Curef("add the app that holds that source to the cluster, or allow %s", diag.HiddenTriggers)
 	}
 	return source, b.needs(source, "spec.url", "spec.ref", "spec.chart", "spec.version")
