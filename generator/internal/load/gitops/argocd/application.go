@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/pregen-dev/pregen/generator/internal/config"
 	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/load/build"
 	"github.com/pregen-dev/pregen/generator/internal/load/gitops"
@@ -22,8 +23,8 @@ type application struct {
 	sources []*source
 	// at returns the place of one of its fields.
 	at func(field string) diag.Place
-	// invalid says why its spec cannot be read.
-	invalid diag.List
+	// invalid says why its spec cannot be built.
+	invalid, warnings diag.List
 
 	// clusterHint is what its generator calls its cluster, or "".
 	clusterHint string
@@ -68,16 +69,17 @@ func (s *server) build(applications []*application) []*gitops.App {
 	first := slices.IndexFunc(applications, func(a *application) bool { return a.where == unknownCluster })
 	assumed := first >= 0 && s.isOnlyCandidate(applications[first].clusterKey, applications)
 	apps := parallel.Map(applications, func(a *application) *gitops.App {
-		switch a.where {
-		case thisCluster:
-			return a.app()
-		case hubCluster:
-			return a.declarations()
-		case unknownCluster:
-			return a.unplaced(assumed)
-		default:
+		switch {
+		case a.where == otherCluster:
 			return nil
+		case a.where == hubCluster:
+			return a.declarations()
+		case slices.ContainsFunc(s.view.Config.Apps, func(listed config.App) bool { return listed.Name == a.name && len(listed.Run) > 0 }):
+			return a.replaced()
+		case a.where == unknownCluster:
+			return a.unplaced(assumed)
 		}
+		return a.app()
 	})
 	return slices.DeleteFunc(apps, func(app *gitops.App) bool { return app == nil })
 }
@@ -87,6 +89,7 @@ func (a *application) app() *gitops.App {
 	if len(a.invalid) == 0 {
 		app.Result = a.withoutRepeats(build.Join(lists.Map(a.sources, (*source).build)...))
 	}
+	app.Warnings = slices.Concat(a.warnings, app.Warnings)
 	if a.SourceHydrator != nil && a.SourceHydrator.HydrateTo != nil {
 		app.Warnings.Add(a.at("spec.sourceHydrator.hydrateTo").Warnf(diag.Applier, "is built as if its dry source were promoted already").
 			Curef("allow the code applier, if that is what you want to see"))
@@ -95,15 +98,24 @@ func (a *application) app() *gitops.App {
 	return app
 }
 
+// replaced returns what is left of an Application whose objects a command in the config prints. It may be nil.
+func (a *application) replaced() *gitops.App {
+	if namespaces := a.createdNamespaces(nil); namespaces != nil {
+		return &gitops.App{Name: a.name + "-namespace", Namespaces: namespaces}
+	}
+	return nil
+}
+
 // unplaced returns the app of an Application whose destination the config does not name.
 func (a *application) unplaced(assumed bool) *gitops.App {
 	place, name := a.at("spec.destination"), a.Destination.clusterName()
 	if !assumed {
 		err := place.Errorf("goes to %s, which is no cluster of the config", name).
 			Curef("add a cluster called %s to the config, with the same root", name)
-		return &gitops.App{Name: a.name, Path: a.path(), Result: build.Failed(err)}
+		return &gitops.App{Name: a.name, Path: a.path(), Destination: a.clusterKey, Result: build.Failed(err)}
 	}
 	app := a.app()
+	app.Destination = a.clusterKey
 	app.Warnings.Add(place.Warnf(diag.Applier, "%s is taken to be the cluster %s", name, a.view.Config.Name).
 		Curef("call this cluster %s in the config, or add one of that name", name))
 	return app

@@ -238,6 +238,10 @@ func TestDestinations(t *testing.T) {
 		t.Run(c.about, func(t *testing.T) { assert.Equal(t, c.want, summary(followRoot(t, c.root, content, c.others...))) })
 	}
 
+	for _, a := range followRoot(t, secret("eu", "https://e")+to("eu", "server: 'https://e'")+to("us", "server: 'https://us:6443'"), content) {
+		assert.Equal(t, a.Name, a.Destination)
+	}
+
 	apps := followRoot(t, secret("hub", inClusterServer)+to("tools", local)+app("apps", "source: {"+repo+", path: hub}, destination: {"+local+"}"), content, "hub")
 	require.Equal(t, "apps child", summary(apps))
 	assert.Empty(t, apps[0].Objects, "the hub's objects are not this cluster's")
@@ -288,4 +292,25 @@ func TestHelmArguments(t *testing.T) {
 		})
 	}
 	assert.Equal(t, []string{`a\,b\,c`, "{a,b}"}, lists.Map([]string{`a,b\,c`, "{a,b}"}, escapeCommas))
+}
+
+func TestMissingClusterParameter(t *testing.T) {
+	with := func(source string) string {
+		return appSet("generators: [{clusters: {}}], template: {metadata: {name: web}, spec: {source: {" + repo + ", " + source + "}}}")
+	}
+	content := files{"d/a.yaml": configMap("a")}
+	apps := followRoot(t, with("path: '{{metadata.labels.env}}'"), content)
+	require.Equal(t, "web!", summary(apps))
+	assertSays(t, "leaves {{metadata.labels.env}}; add it to the cluster's labels", apps[0])
+	assert.Equal(t, "web?", summary(followRoot(t, with("path: d, directory: {exclude: '{{metadata.labels.env}}'}"), content)))
+}
+
+func TestCommandReplacesApplication(t *testing.T) {
+	const spec = "source: {" + repo + ", path: ., plugin: {name: p}}, destination: {namespace: shop}"
+	r := open(t, files{"root.yaml": app("web", spec) + app("db", spec+", syncPolicy: {syncOptions: [CreateNamespace=true]}")})
+	follower := gitops.Follower{Repository: r, Config: config.Repository{URLs: []string{own}}, Appliers: []gitops.Applier{Applier}}
+	apps := follower.Follow(config.Cluster{Name: "prod", Root: &config.App{Path: "root.yaml"}, Apps: []config.App{{Name: "web", Run: []string{"p"}}, {Name: "db", Run: []string{"p"}}}})
+	require.Equal(t, "db! db-namespace root web!", summary(apps))
+	assertSays(t, "--allow-exec", apps[3])
+	assert.Len(t, apps[1].Namespaces, 1)
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pregen-dev/pregen/generator/internal/load/gitops/argocd/plain"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 )
 
@@ -96,21 +95,28 @@ func (s *server) isOnlyCandidate(key string, siblings []*application) bool {
 		slices.ContainsFunc(siblings, func(a *application) bool { return isRival(a.where, a.clusterKey) }) {
 		return false
 	}
-	for _, o := range slices.Concat(s.list(Application), s.list(ApplicationSet)) {
+	all := slices.Concat(summarize(s, Application, readDestinations), summarize(s, ApplicationSet, readDestinations))
+	return !slices.ContainsFunc(all, func(d destination) bool {
+		// Whatever the destination, the apps that declare others go where Argo CD runs.
+		where, other := s.place(d, "")
+		return other != inClusterName && isRival(where, other)
+	})
+}
+
+// readDestinations returns each cluster that Applications or sets name without a parameter.
+func readDestinations(declarations []*object.Object) (all []destination) {
+	seen := map[destination]bool{}
+	for _, o := range declarations {
 		value := o.Value
 		if o.ID.Kind == ApplicationSet {
 			value = object.Map(value, "spec", "template")
 		}
-		var d destination
-		if len(plain.Decode(object.Get(value, "spec", "destination"), &d, "")) > 0 || strings.Contains(d.Name+d.Server, "{{") {
-			continue
-		}
-		// Whatever the destination, the apps that declare others go where Argo CD runs.
-		if where, other := s.place(d, ""); other != inClusterName && isRival(where, other) {
-			return false
+		d := destination{Name: object.String(value, "spec", "destination", "name"), Server: object.String(value, "spec", "destination", "server")}
+		if !seen[d] && !strings.Contains(d.Name+d.Server, "{{") {
+			seen[d], all = true, append(all, d)
 		}
 	}
-	return true
+	return all
 }
 
 // configuresArgoCD reports whether an object has a part in which apps there are, or how they are built.

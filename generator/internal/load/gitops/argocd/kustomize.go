@@ -154,6 +154,13 @@ func (e *edits) apply(k *types.Kustomization, place diag.Place) (refused diag.Li
 	if len(e.Annotations) > 0 {
 		add(&k.CommonAnnotations, e.Annotations, "annotation", "forceCommonAnnotations", o.ForceCommonAnnotations)
 	}
+	k.HelmCharts = slices.Clone(k.HelmCharts)
+	for i := range k.HelmCharts {
+		chart := &k.HelmCharts[i]
+		if chart.KubeVersion = cmp.Or(o.KubeVersion, chart.KubeVersion); len(o.APIVersions) > 0 {
+			chart.ApiVersions = o.APIVersions
+		}
+	}
 	k.Patches = slices.Concat(k.Patches, e.Patches)
 	for _, component := range e.Components {
 		if !slices.ContainsFunc(k.Components, func(own string) bool { return path.Clean(own) == path.Clean(component) }) {

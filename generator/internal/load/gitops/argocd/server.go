@@ -2,12 +2,14 @@ package argocd
 
 import (
 	"encoding/base64"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/pregen-dev/pregen/generator/internal/load/build"
 	"github.com/pregen-dev/pregen/generator/internal/load/gitops"
+	"github.com/pregen-dev/pregen/generator/internal/load/gitops/argocd/appset"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 )
 
@@ -17,7 +19,7 @@ const (
 	inClusterName   = "in-cluster"
 )
 
-const secretTypeLabel = "argocd.argoproj.io/secret-type"
+const secretTypeLabel = appset.SecretTypeLabel
 
 // server is what is in sight of Argo CD's own settings. Each is looked up only
 // when it is needed, since a look-up has the app followed again when its answer changes.
@@ -39,7 +41,7 @@ type clusterSecret struct {
 
 func newServer(view *gitops.View) *server {
 	s := &server{view: view, repository: view.Repository}
-	s.clusters = sync.OnceValue(s.readClusters)
+	s.clusters = sync.OnceValue(func() []clusterSecret { return summarize(s, object.Secret, readClusters) })
 	s.loadsAnywhere = sync.OnceValue(func() bool {
 		options := strings.ToLower(s.setting("argocd-cm", "kustomize.buildOptions"))
 		words := strings.Fields(strings.NewReplacer("=", " ", "_", "-").Replace(options))
@@ -49,15 +51,24 @@ func newServer(view *gitops.View) *server {
 	return s
 }
 
-func (s *server) list(kind object.Kind) []*object.Object {
+// summarize reads all objects of a kind once for all the apps that see the same
+// list, which would else take quadratic time. Each kind must have one reader.
+func summarize[T any](s *server, kind object.Kind, read func([]*object.Object) T) T {
 	s.lookups.Lock()
-	defer s.lookups.Unlock()
-	return s.view.List(kind)
+	objects := s.view.List(kind)
+	s.lookups.Unlock()
+	// The list is known by its address, and kept so that no other gets that.
+	type summary struct {
+		of    []*object.Object
+		value T
+	}
+	key := fmt.Sprintf("%s %p %d", kind, objects, len(objects))
+	return build.Once(s.repository, "argocd summary", key, func() summary { return summary{objects, read(objects)} }).value
 }
 
 // setting returns a key of one of Argo CD's ConfigMaps, in whichever namespace that lies.
 func (s *server) setting(configMap, key string) string {
-	for _, o := range s.list(object.ConfigMap) {
+	for _, o := range summarize(s, object.ConfigMap, readSettings) {
 		if o.ID.Name == configMap {
 			if value := object.Text(object.Get(o.Value, "data", key)); value != "" {
 				return value
@@ -67,8 +78,12 @@ func (s *server) setting(configMap, key string) string {
 	return ""
 }
 
-func (s *server) readClusters() (clusters []clusterSecret) {
-	for _, o := range s.list(object.Secret) {
+func readSettings(configMaps []*object.Object) []*object.Object {
+	return slices.DeleteFunc(slices.Clone(configMaps), func(o *object.Object) bool { return !configuresArgoCD(o) })
+}
+
+func readClusters(secrets []*object.Object) (clusters []clusterSecret) {
+	for _, o := range secrets {
 		labels := object.Map(o.Value, "metadata", "labels")
 		if labels[secretTypeLabel] != "cluster" {
 			continue

@@ -3,6 +3,7 @@ package argocd
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"sync"
 
 	"github.com/pregen-dev/pregen/generator/internal/diag"
@@ -38,6 +39,7 @@ func (s *server) followSet(set *object.Object) []*gitops.App {
 	apps := s.build(lists.Map(generated, func(g appset.Application) *application {
 		a := s.newApplication(g.Name, g.Value, inTemplate)
 		a.clusterHint = g.Cluster
+		a.checkParameters()
 		return a
 	}))
 	if len(errs) > 0 || (len(apps) == 0 && len(warnings) > 0) {
@@ -48,6 +50,21 @@ func (s *server) followSet(set *object.Object) []*gitops.App {
 		apps[0].Warnings = append(apps[0].Warnings, set.Locate(warnings)...)
 	}
 	return apps
+}
+
+// unfilled matches what a template leaves of a cluster's label or annotation that it lacks. In a Go template, any parameter leaves the same.
+var unfilled = regexp.MustCompile(`\{\{\s*metadata\.(labels|annotations)\.[^}]*\}\}|<no value>`)
+
+// checkParameters tells of the parameters that the real cluster may have and this one lacks.
+func (a *application) checkParameters() {
+	const cure = "add it to the cluster's labels in the config, or list an app with the cluster's Secret"
+	for _, s := range a.sources {
+		if left := unfilled.FindString(s.RepoURL + " " + s.Path + " " + s.Chart); left != "" {
+			a.invalid.Add(s.at("").Errorf("a parameter is missing, and leaves %s", left).Curef(cure))
+		} else if object.AnyString(s.fields, unfilled.MatchString) {
+			a.warnings.Add(s.at("").Warnf(diag.Applier, "its options use a parameter that is missing").Curef(cure))
+		}
+	}
 }
 
 // thisCluster returns the cluster in hand, as the clusters generator sees it.
@@ -72,10 +89,15 @@ func (s *server) thisCluster() appset.Cluster {
 		return converted
 	}
 	labels := texts(secret.labels)
-	labels[secretTypeLabel] = "cluster"
 	maps.Copy(labels, config.Labels)
+	delete(labels, secretTypeLabel)
+	unlabelled := len(labels) == 0 && len(config.Labels) == 0
+	// Only Argo CD's own cluster can do without a Secret, and sets select on this label to leave it out.
+	if config.Name != inClusterName || secret.name != "" || len(config.Labels) > 0 {
+		labels[secretTypeLabel] = "cluster"
+	}
 	return appset.Cluster{
 		Name: config.Name, Server: address, Project: secret.project,
-		Labels: labels, Annotations: texts(secret.annotations), Unlabelled: len(config.Labels) == 0 && len(labels) == 1,
+		Labels: labels, Annotations: texts(secret.annotations), Unlabelled: unlabelled,
 	}
 }

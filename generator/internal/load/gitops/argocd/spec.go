@@ -64,11 +64,10 @@ type helmOptions struct {
 		Name string `json:"name"`
 		Path string `json:"path"`
 	} `json:"fileParameters"`
-	SkipCrds             bool     `json:"skipCrds"`
-	SkipTests            bool     `json:"skipTests"`
-	SkipSchemaValidation bool     `json:"skipSchemaValidation"`
-	KubeVersion          string   `json:"kubeVersion"`
-	APIVersions          []string `json:"apiVersions"`
+	SkipCrds    bool     `json:"skipCrds"`
+	SkipTests   bool     `json:"skipTests"`
+	KubeVersion string   `json:"kubeVersion"`
+	APIVersions []string `json:"apiVersions"`
 }
 
 type kustomizeOptions struct {

@@ -4,6 +4,9 @@ import (
 	"github.com/pregen-dev/pregen/generator/internal/diag"
 )
 
+// SecretTypeLabel is "cluster" on the Secrets that register clusters.
+const SecretTypeLabel = "argocd.argoproj.io/secret-type"
+
 // Cluster is the cluster in hand.
 type Cluster struct {
 	Name, Server, Project string
@@ -45,7 +48,7 @@ func (s *set) clusters(value any, field string) (rows []row, err *diag.Diagnosti
 
 // doubtLabels records that a selector has dropped a cluster whose labels are not known.
 func (s *set) doubtLabels(key, field string) {
-	if cluster := s.Cluster(); cluster.Unlabelled {
+	if cluster := s.Cluster(); cluster.Unlabelled && key != SecretTypeLabel {
 		s.doubts[field] = diag.InField(field).Errorf("asks for the label %s, and the cluster has none", key).
 			Curef("give the cluster %s its labels in the config", cluster.Name)
 	}

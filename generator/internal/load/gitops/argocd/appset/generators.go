@@ -54,7 +54,7 @@ func (s *set) rows(kind string, entry map[string]any, field string, depth int) (
 	case "matrix", "merge":
 		rows, err = s.combine(kind, value, inner, depth)
 	default:
-		err = diag.InField(inner).Errorf("the %s generator needs a service", kind).Curef("list what it generates under apps in the config, or allow the code unbuilt")
+		err = diag.InField(inner).Errorf("the %s generator needs a service", kind).Curef("list its apps in the config, and allow the code unbuilt")
 	}
 	if err != nil {
 		return nil, err
