@@ -113,7 +113,7 @@ func (p *plan) release(f *folder, field string, globals *types.HelmGlobals, char
 	case len(chart.ValuesInline) == 0:
 		release.Values = file
 	case merge == "override":
-		release.Values = append(file, inline)
+		release.Values = slices.Concat(file, []helm.Values{inline})
 	case merge == "replace":
 		release.Values = []helm.Values{{Inline: chart.ValuesInline}}
 	case file == nil:

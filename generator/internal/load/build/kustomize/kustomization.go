@@ -110,7 +110,7 @@ func (p *plan) include(f *folder, written string, jobs []job) (string, []job) {
 // finalSpec returns a kustomization with what depends on the whole tree.
 func (p *plan) finalSpec(f *folder) types.Kustomization {
 	k := *f.spec
-	k.Patches, k.PatchesJson6902 = p.aimAtNumbered(k.Patches), p.aimAtNumbered(k.PatchesJson6902)
+	k.Patches, k.PatchesJson6902 = p.aimAtNumbered(k.Patches), p.aimAtNumbered(k.PatchesJson6902) //nolint:staticcheck // Repositories still use the field.
 	if len(p.misses) > 0 {
 		p.dropMissed(&k)
 	}

@@ -126,9 +126,9 @@ func TestOriginsAndFiles(t *testing.T) {
 }
 
 func TestErrors(t *testing.T) {
-	bomb := "a0: &a0 [x, x]\n"
+	bomb := []byte("a0: &a0 [x, x]\n")
 	for i := 1; i < 40; i++ {
-		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
+		bomb = fmt.Appendf(bomb, "a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
 	}
 	var doubling, copies string
 	diamond := files{top: "resources: [../d0]", "d30/kustomization.yaml": "resources: []"}
@@ -152,7 +152,7 @@ func TestErrors(t *testing.T) {
 		"above":            {files{top: "resources: [../b.yaml]", "b.yaml": configMap("b")}, "lies outside the kustomization's folder"},
 		"cycle":            {files{top: "resources: [../b]", "b/kustomization.yaml": "resources: [../app]"}, "b/kustomization.yaml: resources[0]: ../app makes a cycle"},
 		"diamond":          {diamond, "passes the limit"},
-		"alias bomb":       {files{top: withA, "app/a.yaml": configMap("a") + bomb}, "app/a.yaml: aliases expand"},
+		"alias bomb":       {files{top: withA, "app/a.yaml": configMap("a") + string(bomb)}, "app/a.yaml: aliases expand"},
 		"alias cycle":      {files{top: withA + "patches: [{patch: 'a: &a [*a]'}]"}, "patches[0]: aliases expand"},
 		"replacement bomb": {files{top: withA + "replacements:\n" + doubling}, "copy their own results"},
 		"copy bomb":        {files{top: withA + "patches: [{path: p.yaml, target: {name: a}}]", "app/p.yaml": copies}, "limit"},
@@ -359,7 +359,7 @@ func TestBuildsShareNoSchemaAndPrintNothing(t *testing.T) {
 	require.NoError(t, err)
 	defer stderr.Close()
 	was := os.Stderr
-	os.Stderr = stderr //nolint:reassign // The library writes there.
+	os.Stderr = stderr
 	results := make([]build.Result, 12)
 	var group sync.WaitGroup
 	for i := range results {
@@ -367,7 +367,7 @@ func TestBuildsShareNoSchemaAndPrintNothing(t *testing.T) {
 	}
 	group.Wait()
 	assert.Same(t, stderr, os.Stderr)
-	os.Stderr = was //nolint:reassign // As above.
+	os.Stderr = was
 	for i, result := range results {
 		require.Len(t, result.Objects, 1, result.Errors.String())
 		assert.Equal(t, i%6 == 3, len(object.List(result.Objects[0].Value, "items")) == 2, i)

@@ -39,12 +39,12 @@ func (p *plan) dropMissed(k *types.Kustomization) {
 		return (g.Behavior == "merge" || g.Behavior == "replace") && p.missed("Name:%q, Namespace:%q} does not exist", g.Name, g.Namespace)
 	}
 	k.Patches = without(k.Patches, func(patch types.Patch) bool { return isEmpty(patch.Path) })
-	k.PatchesStrategicMerge = without(k.PatchesStrategicMerge, func(patch types.PatchStrategicMerge) bool { return isEmpty(string(patch)) })
+	k.PatchesStrategicMerge = without(k.PatchesStrategicMerge, func(patch types.PatchStrategicMerge) bool { return isEmpty(string(patch)) }) //nolint:staticcheck // Repositories still use the field.
 	k.Replacements = without(k.Replacements, func(r types.ReplacementField) bool {
 		return r.Source != nil && p.missed("nothing selected by %s", r.Source)
 	})
 	k.Replicas = without(k.Replicas, func(r types.Replica) bool { return p.missed("resource with name %s does not match", r.Name) })
-	k.Vars = without(k.Vars, func(v types.Var) bool { return p.missed("var '{%s ", v.Name) })
+	k.Vars = without(k.Vars, func(v types.Var) bool { return p.missed("var '{%s ", v.Name) }) //nolint:staticcheck // Repositories still use the field.
 	k.ConfigMapGenerator = without(k.ConfigMapGenerator, func(g types.ConfigMapArgs) bool { return missedBase(g.GeneratorArgs) })
 	k.SecretGenerator = without(k.SecretGenerator, func(g types.SecretArgs) bool { return missedBase(g.GeneratorArgs) })
 }

@@ -73,7 +73,7 @@ func quietly(work func()) {
 	silence.Lock()
 	if silence.builds++; silence.builds == 1 {
 		silence.stderr, silence.log = os.Stderr, log.Writer()
-		os.Stderr = nullDevice() //nolint:reassign // See above.
+		os.Stderr = nullDevice()
 		log.SetOutput(io.Discard)
 	}
 	silence.Unlock()
@@ -81,7 +81,7 @@ func quietly(work func()) {
 		silence.Lock()
 		defer silence.Unlock()
 		if silence.builds--; silence.builds == 0 {
-			os.Stderr = silence.stderr //nolint:reassign // See above.
+			os.Stderr = silence.stderr
 			log.SetOutput(silence.log)
 		}
 	}()

@@ -16,7 +16,7 @@ import (
 func (p *plan) patches(f *folder) {
 	k := f.spec
 	var merges []types.PatchStrategicMerge
-	for i, written := range k.PatchesStrategicMerge {
+	for i, written := range k.PatchesStrategicMerge { //nolint:staticcheck // Repositories still use the field.
 		if name := p.mergePatch(f, indexed("patchesStrategicMerge", i), string(written)); name != "" {
 			merges = append(merges, types.PatchStrategicMerge(name))
 		}
@@ -38,7 +38,7 @@ func (p *plan) patches(f *folder) {
 		}
 		return kept
 	}
-	k.PatchesStrategicMerge, k.Patches, k.PatchesJson6902 = merges, list("patches", k.Patches), list("patchesJson6902", k.PatchesJson6902)
+	k.PatchesStrategicMerge, k.Patches, k.PatchesJson6902 = merges, list("patches", k.Patches), list("patchesJson6902", k.PatchesJson6902) //nolint:staticcheck // Repositories still use the field.
 }
 
 // mergePatch takes an entry of patchesStrategicMerge, which is a path or the patch itself.

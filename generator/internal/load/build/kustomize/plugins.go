@@ -39,7 +39,7 @@ func (p *plan) plugins(f *folder, field string, entries []string, charts *[]stri
 		}
 	}
 	for _, c := range slices.Concat(inline, others) {
-		keep := false
+		var keep bool
 		if group, version := resid.ParseGroupVersion(object.String(c.value, "apiVersion")); group != "" || version != konfig.BuiltinPluginApiVersion {
 			keep = p.program(f, c, charts != nil)
 		} else {

@@ -45,10 +45,10 @@ func Uses(r *build.Repository, dir string) (uses Usage, isKustomization bool) {
 
 func otherEntries(k *types.Kustomization) []string {
 	entries := slices.Concat(k.Crds, k.Configurations, k.Generators, k.Transformers, k.Validators, []string{k.OpenAPI["path"]})
-	for _, p := range k.PatchesStrategicMerge {
+	for _, p := range k.PatchesStrategicMerge { //nolint:staticcheck // Repositories still use the field.
 		entries = append(entries, string(p))
 	}
-	for _, p := range slices.Concat(k.Patches, k.PatchesJson6902) {
+	for _, p := range slices.Concat(k.Patches, k.PatchesJson6902) { //nolint:staticcheck // Repositories still use the field.
 		entries = append(entries, p.Path)
 	}
 	for _, replacement := range k.Replacements {
