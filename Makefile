@@ -11,6 +11,7 @@ ENGINE ?= $(if $(shell command -v podman),podman,docker)
 IMAGE ?= pregen:dev
 IMAGE_FLAGS ?=
 E2E_FLAGS ?=
+BENCH_FLAGS ?=
 FUZZTIME ?= 10m
 
 .PHONY: build test lint vet e2e image tools bench soak fuzz help
@@ -40,8 +41,9 @@ image: ## Build the image (ENGINE=docker or podman, IMAGE=name, IMAGE_FLAGS='--p
 tools: ## Install the missing hosts and the linter into .tools
 	@.ci/install-tools
 
-bench: ## Measure speed and memory
-	go run -tags bench ./generator/internal/testing/bench
+bench: ## Measure speed and memory (BENCH_FLAGS='-only repository' picks one table)
+	@.ci/install-tools kustomize
+	go run -tags bench ./generator/internal/testing/bench $(BENCH_FLAGS)
 
 soak: ## Run the model test for a million steps
 	go test ./generator/internal/testing/model -run TestModel -timeout 0 -v -args -steps=1000000

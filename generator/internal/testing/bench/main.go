@@ -1,8 +1,8 @@
 //go:build bench && unix
 
-// Bench times whole pregen processes, beside a function that does nothing and
-// at two sizes, and prints the tables of docs/performance.md. Run it with
-// make bench.
+// Bench times whole pregen processes, beside a function that does nothing, at
+// two sizes and beside kustomize, and prints the tables of docs/performance.md.
+// Run it with make bench.
 package main
 
 import (
@@ -14,42 +14,60 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"github.com/pregen-dev/pregen/generator/internal/testing/bench/workload"
 )
 
 // bench has the programs and the workloads in one folder.
 type bench struct {
-	dir  string
-	runs int
+	dir        string
+	runs, apps int
 }
 
 func main() {
 	runs := flag.Int("runs", 5, "runs of each call, of which the median counts")
+	apps := flag.Int("apps", 200, "apps of the smaller repository; the larger has ten times as many")
 	growth := flag.Bool("growth", true, "measure growth too")
+	only := flag.String("only", "", "print one table: echo, growth or repository")
 	flag.Parse()
-	if err := run(max(*runs, 1), *growth); err != nil {
+	tables := []string{"echo", "growth", "repository"}
+	switch {
+	case slices.Contains(tables, *only):
+		tables = []string{*only}
+	case *only != "":
+		log.Fatalf("-only takes one of %v", tables)
+	case !*growth:
+		tables = []string{"echo", "repository"}
+	}
+	if err := (bench{runs: max(*runs, 1), apps: max(*apps, 1)}).run(tables); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(runs int, growth bool) error {
-	dir, err := os.MkdirTemp("", "pregen-bench")
-	if err != nil {
+func (b bench) run(tables []string) (err error) {
+	if b.dir, err = os.MkdirTemp("", "pregen-bench"); err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
-	b := bench{dir, runs}
-	for name, pkg := range map[string]string{"pregen": ".", "echo": "./generator/internal/testing/bench/echo"} {
-		if output, err := exec.Command("go", "build", "-tags", "bench", "-o", b.path(name), pkg).CombinedOutput(); err != nil {
-			return fmt.Errorf("go build %s: %w\n%s", pkg, err, output)
+	defer os.RemoveAll(b.dir)
+	if err := b.build("pregen", "."); err != nil {
+		return err
+	}
+	fmt.Printf("%s, %s/%s, %d cores, median of %d runs\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.runs)
+	printers := map[string]func() error{"echo": b.besideEcho, "growth": b.growth, "repository": b.repository}
+	for _, table := range tables {
+		if err := printers[table](); err != nil {
+			return err
 		}
 	}
-	fmt.Printf("%s, %s/%s, %d cores, median of %d runs\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runs)
-	if err := b.besideEcho(); err != nil || !growth {
-		return err
+	return nil
+}
+
+func (b bench) build(name, pkg string) error {
+	if output, err := exec.Command("go", "build", "-tags", "bench", "-o", b.path(name), pkg).CombinedOutput(); err != nil {
+		return fmt.Errorf("go build %s: %w\n%s", pkg, err, output)
 	}
-	return b.growth()
+	return nil
 }
 
 func (b bench) path(name string) string { return filepath.Join(b.dir, name) }
@@ -57,7 +75,8 @@ func (b bench) path(name string) string { return filepath.Join(b.dir, name) }
 // renders returns the first render of a workload, and the second, which reads the first one's output.
 func (b bench) renders(shape string, size int) (first, second call, err error) {
 	name := b.path(fmt.Sprint(shape, size))
-	first, second = call{b.path("pregen"), name + ".in", name + ".out"}, call{b.path("pregen"), name + ".out", name + ".again"}
+	first = call{program: b.path("pregen"), input: name + ".in", output: name + ".out"}
+	second = call{program: first.program, input: first.output, output: name + ".again"}
 	input, err := os.Create(first.input)
 	if err != nil {
 		return first, second, err
@@ -69,6 +88,9 @@ func (b bench) renders(shape string, size int) (first, second call, err error) {
 }
 
 func (b bench) besideEcho() error {
+	if err := b.build("echo", "./generator/internal/testing/bench/echo"); err != nil {
+		return err
+	}
 	fmt.Print("\n| Work | pregen | echo | Speed | Memory |\n|---|---|---|---|---|\n")
 	for _, row := range []struct {
 		shape string
@@ -83,7 +105,7 @@ func (b bench) besideEcho() error {
 		if row.again {
 			own, name = second, name+", rendered again"
 		}
-		costs, err := measure(b.runs, own, call{b.path("echo"), second.input, second.output})
+		costs, err := measure(b.runs, own, call{program: b.path("echo"), input: second.input, output: second.output})
 		if err != nil {
 			return err
 		}

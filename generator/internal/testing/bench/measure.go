@@ -8,12 +8,21 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 )
 
 // call is a program with a file on its standard input, and one for its output.
-type call struct{ program, input, output string }
+type call struct {
+	program, input, output string
+	args                   []string
+}
+
+// loop is calls that run one after another.
+type loop []call
+
+type runner interface{ run() (cost, error) }
 
 // cost is the time from a process's start to its end, and its peak resident memory.
 type cost struct {
@@ -37,11 +46,12 @@ func (c call) run() (cost, error) {
 	}
 	defer output.Close()
 
-	command := exec.Command(c.program)
-	command.Stdin, command.Stdout = input, output
+	var stderr strings.Builder
+	command := exec.Command(c.program, c.args...)
+	command.Stdin, command.Stdout, command.Stderr = input, output, &stderr
 	start := time.Now()
 	if err := command.Run(); err != nil {
-		return cost{}, fmt.Errorf("%s < %s: %w", c.program, c.input, err)
+		return cost{}, fmt.Errorf("%s < %s: %w\n%s", command, c.input, err, &stderr)
 	}
 	elapsed := time.Since(start)
 	peak := float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
@@ -51,9 +61,21 @@ func (c call) run() (cost, error) {
 	return cost{elapsed, peak / 1e6}, nil
 }
 
+// run returns the sum of the times, and the highest peak.
+func (l loop) run() (total cost, err error) {
+	for _, c := range l {
+		spent, err := c.run()
+		if err != nil {
+			return cost{}, err
+		}
+		total = cost{total.time + spent.time, max(total.megabytes, spent.megabytes)}
+	}
+	return total, nil
+}
+
 // measure returns the median cost of each call. The calls take turns, so that
 // a busy moment slows all of them alike.
-func measure(runs int, calls ...call) ([]cost, error) {
+func measure(runs int, calls ...runner) ([]cost, error) {
 	times, peaks := make([][]time.Duration, len(calls)), make([][]float64, len(calls))
 	for range runs {
 		for i, c := range calls {

@@ -8,15 +8,20 @@ import (
 	"text/template"
 )
 
-//go:embed shapes.yaml.tmpl
+//go:embed *.tmpl
 var files embed.FS
 
 // Shapes are the names that Write takes. shapes.yaml.tmpl says what each is.
 var Shapes = []string{"fanout", "cel", "clone", "tenants", "jobs", "idle", "policies", "lookups", "references"}
 
+// parseTemplates leaves {{ }} to the policies.
+func parseTemplates() (*template.Template, error) {
+	return template.New("").Delims("<<", ">>").ParseFS(files, "*.tmpl")
+}
+
 // Write writes a shape as a ResourceList.
 func Write(w io.Writer, shape string, size int) error {
-	shapes, err := template.New("").Delims("<<", ">>").ParseFS(files, "*.tmpl")
+	shapes, err := parseTemplates()
 	if err != nil {
 		return err
 	}
