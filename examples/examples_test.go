@@ -72,14 +72,16 @@ func TestBinary(t *testing.T) {
 			assert.Contains(t, read(t, e.path("README.md")), " "+strings.Join(args, " ")+"\n", "the README shows another command")
 
 			rendered := run(t, "", binary, append(args, "--strict")...)
-			if *update {
-				require.NoError(t, os.MkdirAll(filepath.Dir(e.expected()), 0o755))
-				require.NoError(t, os.WriteFile(e.expected(), []byte(rendered), 0o644))
-			}
-			assert.Equal(t, read(t, e.expected()), rendered, "if the change is meant, run: go test ./examples -update")
+			expect(t, e.expected(), rendered, *update)
 			assert.Equal(t, rendered, run(t, rendered, binary, strings.Fields(e.flags)...), "a second render")
 		})
 	}
+	for _, e := range repositories {
+		t.Run(e.name, func(t *testing.T) { testRepository(t, binary, e) })
+	}
+	flux := example{name: "flux-repository"}
+	t.Run("generated is current", func(t *testing.T) { testGeneratedFolderIsCurrent(t, binary, flux) })
+	t.Run("init writes the config", func(t *testing.T) { testConfigIsWhatInitWrites(t, binary, flux) })
 }
 
 func TestProcessor(t *testing.T) {
@@ -101,7 +103,7 @@ func TestProcessor(t *testing.T) {
 
 func TestEveryExampleHasAReadmeAResultAndATest(t *testing.T) {
 	tested := slices.Clone(hosted)
-	for _, e := range hostless {
+	for _, e := range slices.Concat(hostless, repositories) {
 		tested = append(tested, e.name)
 	}
 	entries, err := os.ReadDir(".")
@@ -112,7 +114,7 @@ func TestEveryExampleHasAReadmeAResultAndATest(t *testing.T) {
 			names = append(names, entry.Name())
 		}
 	}
-	assert.ElementsMatch(t, tested, names, "list each example in hostless or hosted")
+	assert.ElementsMatch(t, tested, names, "list each example in hostless, repositories or hosted")
 
 	expects := regexp.MustCompile("(?m)^```sh expect=(.+)$")
 	for _, name := range names {
@@ -137,6 +139,16 @@ func TestReadmesQuoteOnlyNamesThatAreChecked(t *testing.T) {
 			assert.Contains(t, read(t, filepath.Join(filepath.Dir(readme), ".expected/rendered.yaml")), match[1], readme)
 		}
 	}
+}
+
+// expect compares a result with its file, which it first rewrites if told to.
+func expect(t *testing.T, path, got string, rewrite bool) {
+	t.Helper()
+	if rewrite {
+		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		require.NoError(t, os.WriteFile(path, []byte(got), 0o644))
+	}
+	assert.Equal(t, read(t, path), got, "if the change to %s is meant, run: go test ./examples -update", path)
 }
 
 func read(t *testing.T, path string) string {
