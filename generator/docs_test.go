@@ -67,6 +67,7 @@ func TestTheReadmeWorks(t *testing.T) {
 	shown := blocks(readme, "yaml")
 	assertExcerpt(t, page(t, "examples/quickstart/policy.yaml")+"---\n"+page(t, "examples/quickstart/app.yaml"), shown[0])
 	assertExcerpt(t, output, shown[1])
+	assertExcerpt(t, output, blocks(readme, "text")[0])
 }
 
 func TestThePreCommitHookFailsOnStaleFiles(t *testing.T) {

@@ -38,6 +38,8 @@ type input struct {
 // loading is what a command asks of its input.
 type loading struct {
 	oneCluster bool
+	// mayBeEmpty takes a repository in which no cluster is found.
+	mayBeEmpty bool
 	// keep, if set, chooses among the files.
 	keep func(*load.Files) *load.Files
 }
@@ -50,7 +52,7 @@ func (a *app) load(loader *load.Loader, paths []string, how loading) (*input, er
 	case err != nil:
 		return nil, err
 	case survey.Repository != "":
-		return a.loadRepository(loader, survey, how.oneCluster)
+		return a.loadRepository(loader, survey, how)
 	case len(a.clusters) > 0:
 		return nil, fmt.Errorf("--cluster: %s is no repository; run pregen init there to make it one", paths[0])
 	}
@@ -62,16 +64,16 @@ func (a *app) load(loader *load.Loader, paths []string, how loading) (*input, er
 	return &input{clusters: []*load.Cluster{{Input: in}}, files: files}, unread
 }
 
-func (a *app) loadRepository(loader *load.Loader, survey load.Survey, one bool) (*input, error) {
+func (a *app) loadRepository(loader *load.Loader, survey load.Survey, how loading) (*input, error) {
 	repository, errs := loader.OpenRepository(survey)
 	if repository == nil {
 		return nil, a.failIfAny(errs)
 	}
 	all := repository.Config().Clusters
-	if found := repository.Found; found != nil {
-		if len(all) == 0 {
-			return nil, a.failIfAny(append(unplaced(repository), noCluster(survey.Repository)))
-		}
+	if len(all) == 0 && !how.mayBeEmpty {
+		return nil, a.failIfAny(append(unplaced(repository), noCluster(survey.Repository)))
+	}
+	if found := repository.Found; found != nil && len(all) > 0 {
 		more := ""
 		if len(found.Unplaced) > 0 {
 			more = fmt.Sprintf(", and %s that none has", diag.Count(len(found.Unplaced), "path"))
@@ -83,7 +85,7 @@ func (a *app) loadRepository(loader *load.Loader, survey load.Survey, one bool) 
 	if err != nil {
 		return nil, err
 	}
-	if one && len(chosen) > 1 {
+	if how.oneCluster && len(chosen) > 1 {
 		return nil, errors.New("this takes one cluster; choose with --cluster among " + strings.Join(namesOf(chosen), ", "))
 	}
 	return &input{repository: repository, clusters: lists.Map(chosen, repository.Build)}, nil

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -61,6 +62,9 @@ func (a *app) initialize(loader *load.Loader, survey load.Survey) error {
 			found += ", from " + diag.Printable(cluster.Root.Path)
 		}
 		found += "\n"
+		if slices.ContainsFunc(apps, func(app *gitops.App) bool { return !app.Built() }) {
+			found += "  pregen explain tells why the others are not\n"
+		}
 	}
 	for _, note := range unplaced(repository) {
 		found += note.Line() + "\n"

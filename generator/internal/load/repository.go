@@ -13,8 +13,18 @@ import (
 	"github.com/pregen-dev/pregen/generator/internal/load/gitops/argocd"
 	"github.com/pregen-dev/pregen/generator/internal/load/gitops/discover"
 	"github.com/pregen-dev/pregen/generator/internal/load/gitops/flux"
+	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/render"
 )
+
+var appliers = []gitops.Applier{flux.Applier, argocd.Applier}
+
+// DeclaresApps reports whether an applier would follow one of the objects.
+func DeclaresApps(objects []*object.Object) bool {
+	return slices.ContainsFunc(objects, func(o *object.Object) bool {
+		return slices.ContainsFunc(appliers, func(a gitops.Applier) bool { return slices.Contains(a.Kinds, o.ID.Kind) })
+	})
+}
 
 // Repository is the clusters that a folder feeds.
 type Repository struct {
@@ -45,7 +55,7 @@ func (l *Loader) OpenRepository(s Survey) (*Repository, diag.List) {
 	var built atomic.Int64
 	tree, inside := l.open(root, s.Repository)
 	r.follower = gitops.Follower{
-		Repository: tree, Config: described, Appliers: []gitops.Applier{flux.Applier, argocd.Applier},
+		Repository: tree, Config: described, Appliers: appliers,
 		Progress: func() { l.progress(fmt.Sprintf("building, %d done", built.Add(1))) },
 	}
 	if len(described.Clusters) == 0 {

@@ -61,7 +61,10 @@ func (r *Repository) Text(palette diag.Palette) string {
 			p.overview(cluster)
 		}
 	}
-	if len(r.Unplaced) > 0 && !r.Clusters[0].narrowed {
+	if len(r.Clusters) == 0 {
+		p.line(0, "No cluster is found here. Name one of its builds as the path, or list clusters in pregen.yaml.")
+	}
+	if len(r.Unplaced) > 0 && (len(r.Clusters) == 0 || !r.Clusters[0].narrowed) {
 		p.gap()
 		p.line(0, palette.Paint(diag.Bold, "In no cluster"))
 		for _, u := range r.Unplaced[:min(len(r.Unplaced), many)] {

@@ -201,13 +201,16 @@ func Join(results ...Result) (joined Result) {
 	return joined
 }
 
+// MissingCure is the cure for a path that does not exist.
+const MissingCure = "correct the path, or add what is missing; if pregen is to write it, run its render --out first"
+
 // Unreadable returns the error for a path that cannot be read.
 func (r *Repository) Unreadable(name string, err error) *diag.Diagnostic {
 	switch {
 	case errors.Is(err, ErrOutside):
 		return r.Place(name).Errorf("lies outside the repository").Curef("move it into the repository; pregen reads nothing else")
 	case errors.Is(err, fs.ErrNotExist):
-		return r.Place(name).Errorf("does not exist").Curef("correct the path, or add what is missing")
+		return r.Place(name).Errorf("does not exist").Curef(MissingCure)
 	}
 	return r.Place(name).Errorf("cannot be read: %v", Cause(err)).Curef("check the path and its permissions")
 }

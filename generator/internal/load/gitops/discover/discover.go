@@ -11,6 +11,7 @@ import (
 	"path"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/pregen-dev/pregen/generator/internal/config"
 	"github.com/pregen-dev/pregen/generator/internal/load/gitops"
@@ -61,7 +62,8 @@ func Find(follower gitops.Follower, dir string) Found {
 			found.Apps[c.Name] = c.followed.apps
 		}
 	}
-	found.Unplaced = s.unplaced(clusters)
+	// Nobody looks for an app in a hidden folder.
+	found.Unplaced = slices.DeleteFunc(s.unplaced(clusters), func(u Unplaced) bool { return u.Path != "." && strings.Contains("/"+u.Path, "/.") })
 	return found
 }
 

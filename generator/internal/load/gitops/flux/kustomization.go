@@ -98,7 +98,7 @@ func (b *builder) sync(files artifact, dir string, spec kustomizationSpec) *diag
 	case r.IsOutput(dir):
 		return nil
 	case !r.IsDir(dir):
-		return b.errorf(field, "%s is no folder of the repository", dir).Curef("correct the path, or add what is missing")
+		return b.errorf(field, "%s is no folder of the repository", dir).Curef(build.MissingCure)
 	case hidden(dir, true):
 		return b.errorf(field, "%s is left out of its source", dir).Curef(hiddenCure)
 	}
