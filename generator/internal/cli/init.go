@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -54,22 +54,7 @@ func (a *app) initialize(loader *load.Loader, survey load.Survey) error {
 	case len(repository.Config().Clusters) == 0:
 		return a.failIfAny(append(unplaced(repository), noCluster(survey.Repository)))
 	}
-	var found string
-	for _, cluster := range repository.Config().Clusters {
-		apps := repository.Build(cluster).Apps
-		found += fmt.Sprintf("cluster %s: %s, %d built", cluster.Name, diag.Count(len(apps), "app"), lists.Count(apps, (*gitops.App).Built))
-		if cluster.Root != nil {
-			found += ", from " + diag.Printable(cluster.Root.Path)
-		}
-		found += "\n"
-		if slices.ContainsFunc(apps, func(app *gitops.App) bool { return !app.Built() }) {
-			found += "  pregen explain tells why the others are not\n"
-		}
-	}
-	for _, note := range unplaced(repository) {
-		found += note.Line() + "\n"
-	}
-	if err := a.print(found); err != nil {
+	if err := a.print(describeClusters(repository)); err != nil {
 		return err
 	}
 	name, text := repository.Name(load.ConfigName), repository.Config().Text()
@@ -83,6 +68,26 @@ func (a *app) initialize(loader *load.Loader, survey load.Survey) error {
 	}
 	a.say("pregen: wrote %s; check it, then run: pregen explain %s", diag.Printable(name), diag.Printable(filepath.Dir(name)))
 	return nil
+}
+
+func describeClusters(repository *load.Repository) string {
+	var text strings.Builder
+	for _, cluster := range repository.Config().Clusters {
+		apps := repository.Build(cluster).Apps
+		built := lists.Count(apps, (*gitops.App).Built)
+		fmt.Fprintf(&text, "cluster %s: %s, %d built", cluster.Name, diag.Count(len(apps), "app"), built)
+		if cluster.Root != nil {
+			text.WriteString(", from " + diag.Printable(cluster.Root.Path))
+		}
+		text.WriteString("\n")
+		if built < len(apps) {
+			text.WriteString("  pregen explain tells why the others are not\n")
+		}
+	}
+	for _, note := range unplaced(repository) {
+		text.WriteString(note.Line() + "\n")
+	}
+	return text.String()
 }
 
 // create writes over no file, and through no link.
