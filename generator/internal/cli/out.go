@@ -16,7 +16,7 @@ import (
 
 // renderOut is render --out. No cluster is written unless all can be.
 func (a *app) renderOut(loader *load.Loader, paths []string, dir string, generatedOnly, check bool) error {
-	folder, errs := outdir.Read(dir)
+	folder, errs := outdir.Read(dir, paths)
 	if err := a.failIfAny(errs); err != nil {
 		return err
 	}
@@ -36,6 +36,7 @@ func (a *app) renderOut(loader *load.Loader, paths []string, dir string, generat
 			a.progress.show("comparing files")
 			own, diagnostics = folder.Plan(outdir.Cluster{Cluster: c, Result: result}, generatedOnly)
 		}
+		result.Removed += lists.Count(own, outdir.RemovesObject)
 		if in.repository != nil && i == len(in.clusters)-1 {
 			marker, warnings := folder.Finish(namesOf(in.repository.Config().Clusters))
 			own, diagnostics = append(own, marker...), append(diagnostics, warnings...)

@@ -2,10 +2,12 @@ package load
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/pregen-dev/pregen/generator/internal/cluster"
+	"github.com/pregen-dev/pregen/generator/internal/config"
 	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/load/gitops"
 	"github.com/pregen-dev/pregen/generator/internal/object"
@@ -32,7 +34,7 @@ func addApps(in *render.Input, apps []*gitops.App) {
 			origin.App = applied
 			switch o = inNamespace(o, app.Namespace, kinds); {
 			case o.ID.Kind == object.Config:
-				// A repository has one config, at its root.
+				in.Diagnostics = append(in.Diagnostics, checkInnerConfig(o, in.Config)...)
 			case app.Release:
 				origin.Role = object.FromTriggers
 				released = append(released, o.WithOrigin(origin))
@@ -57,10 +59,31 @@ func addApps(in *render.Input, apps []*gitops.App) {
 		}
 	}
 	markRepeats(in.Items, kinds)
+	in.Diagnostics = append(in.Diagnostics, checkRepeats(in.Items)...)
 	// Of what does not come out, a repeat is of no use at all.
 	hidden := slices.Concat(released, assumed)
 	markRepeats(hidden, kinds)
 	in.Extra = append(slices.DeleteFunc(hidden, func(o *object.Object) bool { return o.Origin.Repeats != nil }), in.Extra...)
+}
+
+// checkInnerConfig warns of a config in an app that is not like the repository's, which alone counts.
+func checkInnerConfig(inner *object.Object, effective config.Config) diag.List {
+	own, _ := config.Read(inner, ".")
+	differs := false
+	for i, key := range config.Keys(&own.Config) {
+		switch other := config.Keys(&effective)[i].Value; value := key.Value.(type) {
+		case *[]string:
+			// Paths are spelt from other folders.
+			differs = differs || (len(*value) > 0 && reflect.ValueOf(other).Elem().Len() == 0)
+		default:
+			differs = differs || (slices.Contains(own.Keys, key.Name) && !reflect.DeepEqual(value, other))
+		}
+	}
+	if !differs {
+		return nil
+	}
+	return diag.List{object.Allow(inner.Place("").Warnf(diag.NoEffect, "has no effect, as a repository has one config").
+		Curef("move its keys to %s at the root; rendered alone, this app may name its Jobs otherwise", ConfigName), inner)}
 }
 
 // inNamespace gives an object that names no namespace its app's, if its kind has one.

@@ -28,8 +28,10 @@ func Diff(changes []inplace.Change, redactor *redact.Redactor, palette diag.Pale
 		}
 		before, after := redacted(c, redactor)
 		diff := udiff.Unified(from, to, before, after)
-		if diff == "" {
+		if diff == "" && c.Before != nil && c.After != nil {
 			diff = "--- " + from + "\n+++ " + to + "\n(only hidden values change)\n"
+		} else if diff == "" {
+			diff = "--- " + from + "\n+++ " + to + "\n"
 		}
 		return paint(diff, palette)
 	}), "")

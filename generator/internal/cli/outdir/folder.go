@@ -26,16 +26,16 @@ const header = "# Written by pregen. Edits do not last.\n"
 
 // record is the content of a cluster's marker file.
 type record struct {
-	// Apps are those that were built when the files were written.
-	Apps  []string `yaml:"apps"`
-	Files []string `yaml:"files"`
+	// Unbuilt has the apps that were not built when the files were written, and so gave none of them.
+	Unbuilt []string `yaml:"unbuilt"`
+	Files   []string `yaml:"files"`
 }
 
 func (r record) text() []byte {
 	asList := func(names []string) []any {
 		return lists.Map(slices.Sorted(slices.Values(names)), func(name string) any { return name })
 	}
-	return document(map[string]any{"apps": asList(r.Apps), "files": asList(r.Files)})
+	return document(map[string]any{"unbuilt": asList(r.Unbuilt), "files": asList(r.Files)})
 }
 
 // Folder is the folder of --out, as it is now.
@@ -55,9 +55,21 @@ func RealPath(name string) string {
 	return resolved
 }
 
+// passesLink reports whether the way from a folder down to a path leads through a link.
+func passesLink(from, name string) bool {
+	from, _ = filepath.Abs(from)
+	name, _ = filepath.Abs(name)
+	down, err := filepath.Rel(from, name)
+	return err == nil && filepath.IsLocal(down) && RealPath(name) != filepath.Join(RealPath(from), down)
+}
+
 // Read reads a folder, which need not exist. It refuses one that holds others' files,
-// but leaves alone what starts with a dot, such as .git.
-func Read(name string) (*Folder, diag.List) {
+// but leaves alone what starts with a dot, such as .git. inputs are the paths that are rendered.
+func Read(name string, inputs []string) (*Folder, diag.List) {
+	// A pull request can add a link of that name.
+	if slices.ContainsFunc(append([]string{"."}, inputs...), func(input string) bool { return passesLink(input, name) }) {
+		return nil, diag.List{diag.InFile(name, 0).Errorf("leads through a link").Curef("remove the link, or give --out the folder's real path")}
+	}
 	f := &Folder{root: &load.Root{Name: name, Dir: RealPath(name)}, files: map[string][]byte{}}
 	tree := os.DirFS(f.root.Dir)
 	var others []string
@@ -67,7 +79,7 @@ func Read(name string) (*Folder, diag.List) {
 			return err
 		case file == "." && !entry.IsDir():
 			return errors.New("it is no folder")
-		case strings.HasSuffix(base, load.TemporarySuffix):
+		case strings.HasPrefix(base, ".") && strings.HasSuffix(base, load.TemporarySuffix):
 			f.temporary = append(f.temporary, f.root.Join(file))
 		case file != "." && strings.HasPrefix(base, ".") && base != build.OutputMarker:
 			if entry.IsDir() {
@@ -86,7 +98,7 @@ func Read(name string) (*Folder, diag.List) {
 		return nil, diag.List{diag.InFile(name, 0).Errorf("cannot be read: %v", build.Cause(err)).Curef("give --out a folder that you may write")}
 	}
 	if others = append(others, f.foreign()...); len(others) > 0 {
-		return nil, diag.List{diag.InFile(name, 0).Errorf("holds %s, which pregen did not write", others[0]).Curef("give --out a folder of its own, or move that file away")}
+		return nil, diag.List{f.notOurs(others[0])}
 	}
 	return f, nil
 }
@@ -102,7 +114,7 @@ func (f *Folder) foreign() (names []string) {
 		}
 	}
 	for _, name := range object.SortedKeys(f.files) {
-		if !recorded[name] && !bytes.HasPrefix(f.files[name], []byte(strings.TrimSpace(header))) {
+		if !recorded[name] && !hasHeader(f.files[name]) {
 			names = append(names, name)
 		}
 	}
@@ -132,9 +144,12 @@ func (f *Folder) changes(cluster string, have, want map[string][]byte) (changes 
 	all := maps.Clone(have)
 	maps.Copy(all, want)
 	for _, name := range object.SortedKeys(all) {
-		// git may have checked the file out with other line ends.
-		if have[name] != nil && want[name] != nil && bytes.Equal(withLF(have[name]), withLF(want[name])) {
+		if have[name] != nil && want[name] != nil && sameText(have[name], want[name]) {
 			continue
+		}
+		// Anyone can edit the record, so it alone removes nothing.
+		if want[name] == nil && !hasHeader(have[name]) {
+			errs.Add(f.notOurs(path.Join(cluster, name)))
 		}
 		change, err := inplace.NewChange(f.root, path.Join(cluster, name), have[name], want[name])
 		if changes = append(changes, change); err != nil {
@@ -144,7 +159,17 @@ func (f *Folder) changes(cluster string, have, want map[string][]byte) (changes 
 	return changes, errs
 }
 
-func withLF(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
+// sameText allows for git checking a file out with other line ends.
+func sameText(a, b []byte) bool {
+	withLF := func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
+	return bytes.Equal(withLF(a), withLF(b))
+}
+
+func hasHeader(text []byte) bool { return bytes.HasPrefix(text, []byte(strings.TrimSpace(header))) }
+
+func (f *Folder) notOurs(file string) *diag.Diagnostic {
+	return diag.InFile(f.root.Name, 0).Errorf("holds %s, which pregen did not write", file).Curef("give --out a folder of its own, or move that file away")
+}
 
 // Finish returns the change that marks the folder of a repository's clusters as output, and
 // a warning for each folder of a cluster that the repository no longer has.

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/load"
 	"github.com/pregen-dev/pregen/generator/internal/load/build"
+	"github.com/pregen-dev/pregen/generator/internal/load/gitops"
 	"github.com/pregen-dev/pregen/generator/internal/manifest"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/render"
@@ -31,48 +33,86 @@ type Cluster struct {
 
 // Plan returns the changes that make a folder hold a cluster's objects, or with generatedOnly the generated ones.
 func (f *Folder) Plan(c Cluster, generatedOnly bool) ([]inplace.Change, diag.List) {
-	earlier := f.recordOf(c.Name)
-	built, unbuilt := map[string]bool{}, map[string]bool{}
-	for _, app := range c.Apps {
-		built[app.Name], unbuilt[app.Name] = app.Built(), !app.Built()
-	}
-	if len(c.Apps) == 0 {
-		built[""], unbuilt[""] = len(c.Input.Unbuilt) == 0, len(c.Input.Unbuilt) > 0
+	have := f.filesOf(c.Name)
+	if i := slices.IndexFunc(object.SortedKeys(have), isClusterRecord); c.Name == "" && i >= 0 {
+		return nil, diag.List{diag.InFile(f.root.Name, 0).Errorf("holds the clusters of a repository").Curef("give --out a folder of its own, or render the repository")}
 	}
 	objects, diagnostics := c.Result.Applied(), diag.List(nil)
 	if generatedOnly {
 		objects, diagnostics = Generated(c.Result)
 	}
+	earlier := f.recordOf(c.Name)
+	pruning := newPruning(c, earlier)
 	// An applier would prune what a part of an app lacks.
-	objects = slices.DeleteFunc(objects, func(o *object.Object) bool { return unbuilt[o.AppName()] && !o.Generated() })
-	want, errs := files(objects)
-
-	// Anything may have come of an app that gave its objects last time, and now does not.
-	lost := slices.DeleteFunc(slices.Clone(earlier.Apps), func(app string) bool { return !unbuilt[app] })
-	now := record{Apps: lost}
-	for app, isBuilt := range built {
-		if isBuilt {
-			now.Apps = append(now.Apps, app)
+	objects = slices.DeleteFunc(objects, func(o *object.Object) bool { return pruning.unbuilt[o.AppName()] != nil && !o.Generated() })
+	want, errs := files(objects, func(app string) string {
+		if unbuilt := pruning.unbuilt[app]; unbuilt != nil && app != "" && !unbuilt.Release && !generatedOnly && !hasFolder(have, app) {
+			return app + ".generated"
 		}
+		return app
+	})
+	if !generatedOnly {
+		keepEmptyFolders(c.Apps, want)
 	}
-	have, kept := f.filesOf(c.Name), 0
-	for name, text := range have {
-		if app := strings.TrimSuffix(path.Dir(name), "."); isObjectFile(name) && (unbuilt[app] || len(lost) > 0) && (want[name] == nil || (unbuilt[app] && len(lost) > 0)) {
-			want[name], kept = text, kept+1
-		}
-	}
-	if kept > 0 && len(lost) > 0 {
-		diagnostics.Add(diag.InFile(f.name(c.Name), 0).Warnf(diag.StaleOutput, "keeps %s, as %s is not built", diag.Count(kept, "old file"), cmp.Or(lost[0], "the input")).
-			Curef("have it built again; or delete the folder, and render it anew"))
-	}
+	unbuilt, warnings := pruning.keep(have, want, f.name(c.Name))
 	if generatedOnly {
 		want[kustomizationFile] = kustomization(slices.Sorted(maps.Keys(want)))
 	}
-	now.Files = slices.Sorted(maps.Keys(want))
-	want[build.OutputMarker] = now.text()
-
+	now := record{Unbuilt: unbuilt, Files: slices.Sorted(maps.Keys(want))}
+	// A new remote chart alone is no reason for --check to fail.
+	if want[build.OutputMarker] = have[build.OutputMarker]; want[build.OutputMarker] == nil || !maps.EqualFunc(have, want, sameText) || !slices.Equal(now.Files, earlier.Files) {
+		want[build.OutputMarker] = now.text()
+	}
+	if !generatedOnly {
+		warnings = append(warnings, f.checkMoves(c, have, want)...)
+	}
 	changes, planErrs := f.changes(c.Name, have, want)
-	return changes, slices.Concat(diagnostics, errs, planErrs)
+	return changes, slices.Concat(diagnostics, warnings, checkVariables(c, generatedOnly), errs, planErrs)
+}
+
+// RemovesObject reports whether a change deletes the file of an object.
+func RemovesObject(c inplace.Change) bool {
+	return c.After == nil && isObjectFile(filepath.Base(c.Name))
+}
+
+func isClusterRecord(name string) bool {
+	return path.Base(name) == build.OutputMarker && name != build.OutputMarker
+}
+
+func hasFolder(files map[string][]byte, app string) bool {
+	for name := range files {
+		if appOf(name) == app {
+			return true
+		}
+	}
+	return false
+}
+
+// keepEmptyFolders gives a file to each app of which nothing comes out, since its applier needs the folder to prune.
+func keepEmptyFolders(apps []*gitops.App, want map[string][]byte) {
+	filled := map[string]bool{}
+	for name := range want {
+		filled[appOf(name)] = true
+	}
+	for _, app := range apps {
+		if app.Built() && !app.Release && len(app.Objects) > 0 && !filled[app.Name] {
+			want[path.Join(app.Name, build.OutputMarker)] = []byte(header)
+		}
+	}
+}
+
+// checkMoves warns of an app whose folder gets another name, because a new app is called the same.
+func (f *Folder) checkMoves(c Cluster, have, want map[string][]byte) (warnings diag.List) {
+	for _, app := range c.Apps {
+		if app.Declared == nil || app.Declared.ID.Name == app.Name {
+			continue
+		}
+		if was := app.Declared.ID.Name; hasFolder(have, was) && !hasFolder(want, was) && !hasFolder(have, app.Name) {
+			warnings.Add(diag.InFile(f.name(path.Join(c.Name, was)), 0).Warnf(diag.Applier, "gives way to %s, as two apps have its name", app.Name).
+				Curef("point its applier at the new folder, or rename one of the apps"))
+		}
+	}
+	return warnings
 }
 
 const kustomizationFile = "kustomization.yaml"
@@ -101,7 +141,7 @@ func Generated(result *render.Result) (objects []*object.Object, warnings diag.L
 
 // files returns the text of each object by its path: APP/KIND_NAMESPACE_NAME.yaml. The folder
 // is flat, since Argo CD reads no subfolder unless told. A Job goes by its prefix, so that git sees one file change.
-func files(objects []*object.Object) (map[string][]byte, diag.List) {
+func files(objects []*object.Object, folderOf func(app string) string) (map[string][]byte, diag.List) {
 	const longestStem = 230
 	texts, errs := make([][]byte, len(objects)), make(diag.List, len(objects))
 	parallel.Each(len(objects), func(i int) {
@@ -119,12 +159,16 @@ func files(objects []*object.Object) (map[string][]byte, diag.List) {
 	slices.SortFunc(order, func(a, b int) int {
 		return cmp.Or(objects[a].ID.Compare(objects[b].ID), bytes.Compare(texts[a], texts[b]))
 	})
+	folders := map[string]string{}
+	for _, ofApp := range lists.GroupBy(objects, (*object.Object).AppName) {
+		folders[ofApp[0].AppName()] = folderOf(ofApp[0].AppName())
+	}
 	byPath := make(map[string][]byte, len(objects))
 	for _, i := range order {
 		o := objects[i]
 		parts := []string{o.ID.Kind.Name, o.ID.Namespace, cmp.Or(o.Annotation(object.PrefixAnnotation), o.DisplayID().Name)}
 		stem := reconcile.FileSafe(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "_"))
-		stem = path.Join(o.AppName(), strings.TrimLeft(stem[:min(len(stem), longestStem)], "."))
+		stem = path.Join(folders[o.AppName()], strings.TrimLeft(stem[:min(len(stem), longestStem)], "."))
 		name := stem + ".yaml"
 		for n := 2; byPath[name] != nil || !isObjectFile(path.Base(name)); n++ {
 			name = stem + "_" + strconv.Itoa(n) + ".yaml"

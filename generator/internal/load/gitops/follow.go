@@ -69,6 +69,13 @@ func (f *Follower) Follow(cluster config.Cluster) []*App {
 	for round := 1; ; round++ {
 		apps, declarations := f.reach(starts, root, known)
 		objects := indexOf(apps, root)
+		for _, d := range declarations {
+			if last := known[d.id()]; last != nil && d.parent != root {
+				for _, app := range last.apps {
+					app.Parent = d.parent
+				}
+			}
+		}
 		due := slices.DeleteFunc(declarations, func(d *declaration) bool {
 			last := known[d.id()]
 			return last != nil && sameObject(last.object, d.object) && last.view.holdsIn(objects)
@@ -179,9 +186,29 @@ func withoutRepeats(root *App, apps []*App) []*App {
 		namespaces := held[named{o.ID.Kind, o.DisplayID().Name}]
 		return slices.Contains(namespaces, o.ID.Namespace) || (o.ID.Namespace == "" && len(namespaces) > 0)
 	})
-	rebuilt := slices.ContainsFunc(apps[1:], func(app *App) bool { return app.Path == root.Path && !app.Release })
-	if (len(rest.Objects) == 0 && len(root.Errors) == 0) || (rebuilt && root.Path != "") {
-		return apps[1:]
+	apps = apps[1:]
+	switch i := slices.IndexFunc(apps, func(app *App) bool { return app.Path == root.Path && !app.Release }); {
+	case i >= 0 && root.Path != "":
+		apps[i].Warnings = slices.Concat(apps[i].Warnings, leftOut(rest.Objects, apps, apps[i]))
+	case len(rest.Objects) > 0 || len(root.Errors) > 0:
+		return append([]*App{&rest}, apps...)
 	}
-	return append([]*App{&rest}, apps[1:]...)
+	return apps
+}
+
+// leftOut notes the files beneath a root that no app applies, though one syncs that folder.
+func leftOut(objects []*object.Object, apps []*App, syncing *App) (notes diag.List) {
+	seen := map[string]bool{}
+	for _, app := range apps {
+		for _, o := range app.Objects {
+			seen[o.Origin.File] = true
+		}
+	}
+	for _, o := range objects {
+		if file := o.Origin.File; !seen[file] && syncing.Built() && o.Applied() {
+			seen[file] = true
+			notes.Add(diag.InFile(file, 0).Infof("is not rendered, as %s leaves it out", syncing.Name).Curef("if it is applied by hand, list it under the cluster's apps"))
+		}
+	}
+	return notes
 }

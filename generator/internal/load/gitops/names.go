@@ -15,7 +15,16 @@ var unfitForFolder = regexp.MustCompile(`^[^A-Za-z0-9_]|[^\w.@+-]`)
 // withNames gives each app a name that no other has and that can name a folder, and sorts them.
 // Namesakes are told apart by their namespace, and a HelmRelease from its Kustomization by its kind.
 func withNames(apps []*App) []*App {
-	apps = lists.Map(apps, func(app *App) *App { return new(*app) })
+	copies := make(map[*App]*App, len(apps))
+	apps = lists.Map(apps, func(app *App) *App {
+		copies[app] = new(*app)
+		return copies[app]
+	})
+	for _, app := range apps {
+		if app.Parent = copies[app.Parent]; app.Parent == app {
+			app.Parent = nil
+		}
+	}
 	rename := func(name func(app *App, namesakes []*App) string) {
 		for _, namesakes := range lists.GroupBy(apps, func(app *App) string { return strings.ToLower(app.Name) }) {
 			names := lists.Map(namesakes, func(app *App) string { return name(app, namesakes) })
@@ -44,7 +53,8 @@ func withNames(apps []*App) []*App {
 		return app.Name
 	})
 	slices.SortStableFunc(apps, func(a, b *App) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Path, b.Path)) })
-	taken := map[string]bool{}
+	// With --generated-only, a file of that name lies beside the apps' folders.
+	taken := map[string]bool{"kustomization.yaml": true}
 	for _, app := range apps {
 		for name, n := app.Name, 2; taken[strings.ToLower(app.Name)]; n++ {
 			app.Name = name + "-" + strconv.Itoa(n)

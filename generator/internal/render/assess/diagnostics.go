@@ -37,6 +37,9 @@ func (a *Assessment) asWhole(c *config.Config) (diagnostics diag.List) {
 			Curef("add one, name it under triggers or assumeNamespaces, or ask pregen explain why none matches"))
 	}
 	switch reachesCluster := owner.Origin.Role == object.Item && !owner.Local(); {
+	case owner.Origin.Role == object.Item && owner.Local() && a.Stays == HiddenTriggers:
+		diagnostics.Add(place.Warnf(diag.HiddenTriggers, "will miss its triggers in apps that are not built").
+			Curef("have them built, or leave the rule to Kyverno; if it has none there, give the policy the annotation %s: %s", object.AllowAnnotation, diag.HiddenTriggers))
 	case !reachesCluster:
 	case a.isDropped(c) && rule.Synchronize && !rule.Orphans:
 		diagnostics.Add(place.Infof("is left out of the output, and it synchronizes: where it is live, pruning it makes Kyverno delete its objects").

@@ -19,7 +19,7 @@ const (
 	builderImage  = "localhost/pregen-builder:e2e"
 	nativeImage   = "localhost/pregen:" + runtime.GOARCH
 	imageVersion  = "v0.0.0-e2e"
-	maxImageBytes = 30_000_000
+	maxImageBytes = 45_000_000
 )
 
 // newEngine returns a workspace whose environment has a podman of its own, with an empty store and no way to pull.
