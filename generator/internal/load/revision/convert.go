@@ -17,6 +17,8 @@ type conversion struct {
 	filtered bool
 	// text is set if line ends are normalized, and crlf if a new checkout would have CRLF.
 	text, crlf bool
+	// auto is set if git tells text by its content.
+	auto bool
 }
 
 // conversions returns the conversions of those entries that have one.
@@ -40,6 +42,7 @@ func (r repository) conversions(ctx context.Context, entries []entry, c config) 
 			filtered: has("filter") || has("ident") || has("working-tree-encoding"),
 			text:     value("text") != "unset" && (has("text") || has("eol") || c.autoCRLF),
 			crlf:     value("eol") == "crlf" || (value("eol") != "lf" && c.crlf),
+			auto:     value("text") == "auto" || (!has("text") && !has("eol")),
 		}
 		if v.filtered || v.text {
 			found[e.path] = v
@@ -73,17 +76,18 @@ func (c converter) write(out *os.File, e entry, b blob) error {
 	if _, err := io.ReadFull(b.content, data); err != nil {
 		return err
 	}
-	_, err := out.Write(c.withLineEnds(e, data, how.crlf))
+	_, err := out.Write(c.withLineEnds(e, data, how))
 	return err
 }
 
 // withLineEnds gives a text the line ends of its working file, or those of a new checkout if there is none.
-func (c converter) withLineEnds(e entry, data []byte, wantsCRLF bool) []byte {
+func (c converter) withLineEnds(e entry, data []byte, how conversion) []byte {
 	lf, crlf := []byte("\n"), []byte("\r\n")
-	// git leaves a blob alone if it is binary or has a CR.
-	if bytes.ContainsAny(data, "\x00\r") {
+	// To git, a blob with a CR is not normalized text.
+	if how.auto && bytes.ContainsAny(data, "\x00\r") {
 		return data
 	}
+	wantsCRLF := how.crlf
 	if file, size := c.open(e); file != nil {
 		defer file.Close()
 		working := make([]byte, min(size, 2*maxConverted))
@@ -94,7 +98,7 @@ func (c converter) withLineEnds(e entry, data []byte, wantsCRLF bool) []byte {
 		}
 	}
 	if wantsCRLF {
-		return bytes.ReplaceAll(data, lf, crlf)
+		return bytes.ReplaceAll(bytes.ReplaceAll(data, crlf, lf), lf, crlf)
 	}
 	return data
 }
