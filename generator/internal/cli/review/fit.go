@@ -11,7 +11,7 @@ type draft struct {
 // item is an entry in Markdown.
 type item struct {
 	text string
-	// whole is set if nothing is left out of the text, and stuck if a longer text did not fit.
+	// whole is set if nothing is left out of the text, and stuck if it can grow no more.
 	whole, stuck bool
 }
 
@@ -24,20 +24,23 @@ const (
 )
 
 // fit spends room, in bytes, on the entries. The dangerous sections come first,
-// and within either group every entry shows briefly before any shows in full.
+// and within each group every entry shows briefly before any shows in full.
 func fit(sections []section, room int) []*draft {
-	var dangerous, others []*draft
+	var dangerous, others, footnotes []*draft
 	for _, s := range sections {
 		d := &draft{section: s}
-		if s.topic.dangerous() {
-			room -= d.extend(min(room, dangerousShare))
-			dangerous = append(dangerous, d)
-		} else {
-			room -= d.extend(min(room, otherShare))
+		share := otherShare
+		switch {
+		case s.topic.dangerous():
+			dangerous, share = append(dangerous, d), dangerousShare
+		case s.topic.footnote():
+			footnotes = append(footnotes, d)
+		default:
 			others = append(others, d)
 		}
+		room -= d.extend(min(room, share))
 	}
-	for _, group := range [][]*draft{dangerous, others} {
+	for _, group := range [][]*draft{dangerous, others, footnotes} {
 		for _, d := range group {
 			room -= d.extend(room)
 		}
@@ -47,7 +50,7 @@ func fit(sections []section, room int) []*draft {
 			}
 		}
 	}
-	return slices.Concat(dangerous, others)
+	return slices.Concat(dangerous, others, footnotes)
 }
 
 // extend adds brief entries while they fit, and returns the bytes spent.
@@ -75,7 +78,7 @@ func (d *draft) deepen(limit, room int) (spent int) {
 		text, whole := listItem(d.entries[i], limit)
 		if growth := len(text) - len(it.text); spent+growth <= room {
 			spent += growth
-			d.items[i] = item{text: text, whole: whole}
+			d.items[i] = item{text: text, whole: whole, stuck: text == it.text}
 		} else {
 			d.items[i].stuck = true
 		}

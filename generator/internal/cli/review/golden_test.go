@@ -55,6 +55,12 @@ func realistic() compare.Report {
 			field("spec.template.spec.containers[redis].resources", nil, map[string]any{"limits": map[string]any{"cpu": "1", "memory": "1Gi"}})),
 		compare.Change{App: "platform", FromApp: "shop", Object: "Namespace/shop", Type: compare.Moved},
 	)
+	for i := range 8 {
+		staging.Changes = append(staging.Changes, compare.Change{
+			App: "tenants", Type: compare.Rerun, Rule: "tenant-defaults/seed", Causes: []string{"the salt changed"},
+			Object: fmt.Sprintf("Job/team-%02d/seed-5c0e7a91d2", i+1), FromObject: fmt.Sprintf("Job/team-%02d/seed-b84f3e60c7", i+1),
+		})
+	}
 	staging.Unbuilt = append(staging.Unbuilt, "search")
 	staging.Reasons = append(staging.Reasons, compare.Reason{
 		App: "search", Side: compare.Head, Cause: "apps/search/kustomization.yaml: ingress.yaml does not exist", Cure: "add the file, or take it off the list",

@@ -88,7 +88,7 @@ func appendRun(lines []diffLine, s sign, run, counterparts []string) []diffLine 
 		lines = append(lines, diffLine{s, cut(text, at, valueWidth)})
 	}
 	if len(run) > longestRun {
-		lines = append(lines, diffLine{s, more(len(run)-longestRun, "line")})
+		lines = append(lines, diffLine{s, more(len(run)-longestRun, "line") + "; see --format json"})
 	}
 	return lines
 }

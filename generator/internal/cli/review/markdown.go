@@ -24,10 +24,13 @@ const (
 	openLines   = 24
 )
 
+// namedClusters is the most that one line lists.
+const namedClusters = 24
+
 // Markdown presents a report as a comment for GitHub or GitLab. It is under
 // 65,000 bytes, and users' text is only in code spans and code blocks.
 func Markdown(r compare.Report) string {
-	head := marker + "## pregen diff: " + Summary(r) + "\n"
+	head := marker + "### pregen diff: " + Summary(r) + "\n"
 	sections := outline(r)
 	if len(sections) == 0 {
 		return head + "\nBoth sides render the same objects.\n"
@@ -38,12 +41,16 @@ func Markdown(r compare.Report) string {
 	var out strings.Builder
 	out.WriteString(head)
 	whole := true
-	for _, d := range fit(sections, sizeLimit-len(head)-frameSize*(len(sections)+1)) {
+	for i, d := range fit(sections, sizeLimit-len(head)-frameSize*(len(sections)+1)) {
+		// Footnotes have no heading, and would seem part of the section above.
+		if i > 0 && d.topic.footnote() && !sections[i-1].topic.footnote() {
+			out.WriteString("\n---\n")
+		}
 		writeSection(&out, d)
 		whole = whole && d.whole()
 	}
 	if !whole {
-		out.WriteString("\n---\n\nThis comment is cut to fit. " + seeAll + "\n")
+		out.WriteString("\nPart of the diff is left out of this comment. " + seeAll + "\n")
 	}
 	return out.String()
 }
@@ -56,7 +63,7 @@ func writeSection(out *strings.Builder, d *draft) {
 	if d.topic.footnote() {
 		out.WriteString("\n<details><summary>" + d.title() + "</summary>\n")
 	} else {
-		out.WriteString("\n### " + strings.TrimSpace(h.icon+" "+d.title()) + "\n")
+		out.WriteString("\n#### " + strings.TrimSpace(h.icon+" "+d.title()) + "\n")
 	}
 	if h.meaning != "" {
 		out.WriteString("\n" + h.meaning + "\n")
@@ -86,7 +93,7 @@ func writeSection(out *strings.Builder, d *draft) {
 func listItem(e *entry, limit int) (text string, whole bool) {
 	st := style{
 		quote: code, name: func(text string) string { return "**" + code(text) + "**" }, before: code, after: code,
-		arrow: " → ", clusters: limit,
+		arrow: " → ", clusters: min(limit, namedClusters), width: 80,
 	}
 	var out strings.Builder
 	shared := e.shared()
@@ -95,9 +102,9 @@ func listItem(e *entry, limit int) (text string, whole bool) {
 	whole = writeNotes(&out, notes, rest, 2*limit)
 	if len(e.places) > 1 {
 		st.name = code
-		writePlaces(&out, e, shared, st, limit)
+		writePlaces(&out, e, shared, st, limit, len(notes) > 0)
 	}
-	return out.String(), whole && len(e.places) <= limit && e.all(func(p place) bool { return len(p.clusters) <= limit })
+	return out.String(), whole && len(e.places) <= limit && e.all(func(p place) bool { return len(p.clusters) <= st.clusters })
 }
 
 func writeNotes(out *strings.Builder, notes []note, rest, lineLimit int) (whole bool) {
@@ -127,24 +134,30 @@ func writeNotes(out *strings.Builder, notes []note, rest, lineLimit int) (whole 
 	return whole
 }
 
-func writePlaces(out *strings.Builder, e *entry, shared place, st style, limit int) {
+func writePlaces(out *strings.Builder, e *entry, shared place, st style, limit int, afterNotes bool) {
 	noun := headings[e.topic].noun
+	hidden := len(e.places) > openPlaces && !e.topic.dangerous() && !e.topic.footnote()
+	indent := "  "
+	if afterNotes && !hidden {
+		// On the level of the notes, places would read as more of them.
+		out.WriteString("  - Where:\n")
+		indent = "    "
+	}
 	var bullets []string
 	// counts[i] is how many objects or apps come after the first i places.
 	counts := []int{e.count()}
 	for i, p := range first(e.places, limit) {
-		bullets = append(bullets, "  - "+st.place(p, shared)+"\n")
+		bullets = append(bullets, indent+"- "+st.place(p, shared)+"\n")
 		counts = append(counts, counts[i]-len(p.clusters))
 	}
 	if left := counts[len(bullets)]; left > 0 {
-		bullets = append(bullets, "  - "+more(left, noun)+"\n")
+		bullets = append(bullets, indent+"- "+more(left, noun)+"\n")
 	}
 	switch {
-	case len(bullets) <= openPlaces+1 || e.topic.footnote():
-	case e.topic.dangerous():
-		bullets = append(bullets[:openPlaces], details("  ", diag.Count(counts[openPlaces], "more "+noun), strings.Join(bullets[openPlaces:], "")))
-	default:
-		bullets = []string{details("  ", "Show the "+diag.Count(counts[0], noun), strings.Join(bullets, ""))}
+	case hidden:
+		bullets = []string{details(indent, "Show the "+noun+"s", strings.Join(bullets, ""))}
+	case e.topic.dangerous() && len(bullets) > openPlaces+1:
+		bullets = append(bullets[:openPlaces], details(indent, diag.Count(counts[openPlaces], "more "+noun), strings.Join(bullets[openPlaces:], "")))
 	}
 	out.WriteString(strings.Join(bullets, ""))
 }

@@ -31,6 +31,8 @@ type entry struct {
 	immutable []immutable.Field
 	fields    []compare.Field
 	places    []place
+	// spelt holds the differences so far, as Markdown tries an entry at several lengths.
+	spelt []difference
 }
 
 // place is an object or an app, in the clusters where the same happens to it.

@@ -38,7 +38,7 @@ func textStyle(palette diag.Palette) style {
 	}
 	return style{
 		quote: diag.Printable, name: painted(diag.Bold), before: painted(diag.Red), after: painted(diag.Green),
-		arrow: " -> ", clusters: math.MaxInt,
+		arrow: " -> ", clusters: math.MaxInt, width: math.MaxInt,
 	}
 }
 

@@ -39,7 +39,7 @@ type heading struct {
 
 var headings = [...]heading{
 	refused:     {"Immutable", "immutable", "object", "The API server will refuse these updates.", "⛔", "!", diag.Red},
-	headUnbuilt: {"No longer builds", "", "app", "Only the head fails to build, so these apps are not compared.", "⛔", "!", diag.Red},
+	headUnbuilt: {"Not built in the head", "", "app", "These apps fail to build only with this change, so they are not compared.", "⛔", "!", diag.Red},
 	rerun:       {"Rerun", "rerun", "Job", "These Jobs get new names and will run again.", "🔁", "*", diag.Yellow},
 	removed:     {"Removed", "removed", "object", "An applier that prunes will delete these.", "🗑️", "-", diag.Red},
 	changed:     {"Changed", "changed", "object", "", "", "~", diag.Yellow},

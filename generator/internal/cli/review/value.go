@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pregen-dev/pregen/generator/internal/compare"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 )
 
@@ -21,6 +22,9 @@ type difference struct {
 
 // differences spells the first of an entry's fields. Those that the API server refuses come first.
 func (e *entry) differences(limit int) []difference {
+	if limit = min(limit, len(e.fields)); limit <= len(e.spelt) {
+		return e.spelt[:limit]
+	}
 	refuses := make(map[string]bool, len(e.immutable))
 	for _, field := range e.immutable {
 		refuses[field.Path] = true
@@ -33,17 +37,16 @@ func (e *entry) differences(limit int) []difference {
 			others = append(others, field)
 		}
 	}
-	var differences []difference
-	for _, field := range first(slices.Concat(urgent, others), limit) {
-		differences = append(differences, differenceOf(field))
+	for _, field := range slices.Concat(urgent, others)[len(e.spelt):limit] {
+		e.spelt = append(e.spelt, differenceOf(field))
 	}
-	return differences
+	return e.spelt
 }
 
 // within reports whether a path is one of the roots, or beneath one.
 func within(path string, roots map[string]bool) bool {
-	for i, r := range cut(path, 0, textWidth) {
-		if (r == '.' || r == '[') && roots[path[:min(i, len(path))]] {
+	for i := range min(len(path), textWidth) {
+		if (path[i] == '.' || path[i] == '[') && roots[path[:i]] {
 			return true
 		}
 	}
@@ -98,11 +101,19 @@ func scalar(value any, at int) string {
 		if len(v) <= valueWidth && word.MatchString(v) && object.Build(v).Style == 0 {
 			return v
 		}
-		return strconv.Quote(cut(v, at, valueWidth))
+		return quoted(cut(v, at, valueWidth))
 	case float64:
 		return object.Text(v)
 	}
 	return fmt.Sprint(value)
+}
+
+// quoted takes single quotes where that saves escapes, as in JSON.
+func quoted(text string) string {
+	if strings.Contains(text, `"`) && !strings.Contains(text, "'") && diag.Printable(text) == text {
+		return "'" + text + "'"
+	}
+	return strconv.Quote(text)
 }
 
 func asYAML(value any) string {
