@@ -36,6 +36,8 @@ type Options struct {
 	Cache string
 	// Output is the folder, on disk, that this run writes to, or "".
 	Output string
+	// Reuse, if set, is shared with another revision of the repository, whose builds are taken over where nothing differs.
+	Reuse *Reuse
 }
 
 // Repository is the files that builds may read. Its paths have slashes, and
@@ -45,12 +47,14 @@ type Repository struct {
 	// Dir is the root's real path, and name how messages spell it.
 	Dir, name string
 	// memo has what Once has computed.
-	memo sync.Map
+	memo *sync.Map
+	// trace is set in the copy that Reusable hands to a computation.
+	trace *trace
 }
 
 // Open returns the repository in a folder, given by its real path. name is how messages spell that.
 func Open(dir, name string, options Options) *Repository {
-	return &Repository{Options: options, Dir: dir, name: name}
+	return &Repository{Options: options, Dir: dir, name: name, memo: &sync.Map{}}
 }
 
 // Name returns how messages spell a path.
@@ -64,38 +68,15 @@ var ErrOutside = errors.New("it lies outside the repository")
 
 // Resolve returns a path with no link in it. It fails if that leads outside, or to nothing.
 func (r *Repository) Resolve(name string) (string, error) {
+	a := r.locate(name)
+	return a.resolved, a.err
+}
+
+func (r *Repository) locate(name string) *answer {
 	if name = path.Clean(name); !filepath.IsLocal(filepath.FromSlash(name)) {
-		return "", ErrOutside
+		return &answer{err: ErrOutside}
 	}
-	type resolved struct {
-		name string
-		err  error
-	}
-	found := Once(r, "resolve", name, func() resolved {
-		if name == "." {
-			return resolved{name, nil}
-		}
-		// Folders are resolved once for all that is in them.
-		dir, err := r.Resolve(path.Dir(name))
-		if err != nil {
-			return resolved{"", err}
-		}
-		joined := path.Join(dir, path.Base(name))
-		info, err := os.Lstat(r.OnDisk(joined))
-		if err != nil || info.Mode()&fs.ModeSymlink == 0 {
-			return resolved{joined, err}
-		}
-		target, err := filepath.EvalSymlinks(r.OnDisk(joined))
-		if err != nil {
-			return resolved{"", err}
-		}
-		relative, err := filepath.Rel(r.Dir, target)
-		if err != nil || !filepath.IsLocal(relative) {
-			return resolved{"", ErrOutside}
-		}
-		return resolved{filepath.ToSlash(relative), nil}
-	})
-	return found.name, found.err
+	return r.ask(question{target, name})
 }
 
 // OnDisk returns where a path lies, for a program to read. It must have been resolved.
@@ -103,13 +84,10 @@ func (r *Repository) OnDisk(resolved string) string {
 	return filepath.Join(r.Dir, filepath.FromSlash(resolved))
 }
 
-// Stat describes what a path leads to.
+// Stat describes what a path leads to. A build may depend only on its type.
 func (r *Repository) Stat(name string) (fs.FileInfo, error) {
-	resolved, err := r.Resolve(name)
-	if err != nil {
-		return nil, err
-	}
-	return os.Stat(r.OnDisk(resolved))
+	a := r.locate(name)
+	return a.info, a.err
 }
 
 // Exists reports whether a path leads to something in the repository.
@@ -126,6 +104,8 @@ func (r *Repository) IsDir(name string) bool {
 
 // Open makes the repository an fs.FS. It opens only folders and ordinary files.
 func (r *Repository) Open(name string) (fs.File, error) {
+	// Only what ReadFile and ReadDir give is compared.
+	r.NoReuse()
 	info, err := r.Stat(name)
 	switch {
 	case err != nil:
@@ -150,6 +130,9 @@ func Cause(err error) error {
 // IsOutput reports whether a path, which need not exist, lies in a folder that
 // pregen writes. Every run starts from the source, so builds read that as empty.
 func (r *Repository) IsOutput(name string) bool {
+	if r.trace != nil {
+		return r.ask(question{output, name}).isOutput
+	}
 	name = path.Clean(name)
 	if name == "." || !filepath.IsLocal(filepath.FromSlash(name)) {
 		return false
@@ -159,6 +142,12 @@ func (r *Repository) IsOutput(name string) bool {
 
 // Once computes a value once for each key in a scope, for all the builds of a run.
 func Once[T any](r *Repository, scope, key string, compute func() T) T {
+	// What compute reads is not traced, so no Reusable that needs it can be taken over.
+	r.NoReuse()
+	return once(r, scope, key, compute)
+}
+
+func once[T any](r *Repository, scope, key string, compute func() T) T {
 	type scoped struct{ scope, key string }
 	memoized, found := r.memo.Load(scoped{scope, key})
 	if !found {
@@ -221,7 +210,7 @@ func (r *Repository) Parse(name string) (*manifest.File, diag.List) {
 		file *manifest.File
 		errs diag.List
 	}
-	found := Once(r, "parse", name, func() parsed {
+	found := Reusable(r, "parse", name, func(r *Repository) parsed {
 		data, err := fs.ReadFile(r, name)
 		if err != nil {
 			return parsed{nil, diag.List{r.Unreadable(name, err)}}

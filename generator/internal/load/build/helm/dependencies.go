@@ -189,7 +189,7 @@ func (m missing) fetch(r *build.Repository) (*chart, *diag.Diagnostic) {
 	}); i >= 0 {
 		wanted.Version = m.parent.locked[i].Version
 	}
-	fetched, failed := fetch(r, wanted)
+	fetched, failed := fetch(r.Untraced(), wanted)
 	if failed != nil {
 		return nil, failed.At(here).Prefixf("the dependency %s ", m.Name)
 	}

@@ -64,7 +64,7 @@ func Template(r *build.Repository, release Release) build.Result {
 		return build.Failed(release.Chart.place(r).Errorf("the release's values are no JSON").Curef("write only maps, lists, strings and finite numbers"))
 	}
 	digest := sha256.Sum256(key)
-	return build.Once(r, "helm template", string(digest[:]), func() build.Result {
+	return build.Reusable(r, "helm template", string(digest[:]), func(r *build.Repository) build.Result {
 		result := template(r, release)
 		if release.Chart.Path != "" {
 			result.Files = append(result.Files, path.Clean(release.Chart.Path))
@@ -133,7 +133,7 @@ func (c Chart) open(r *build.Repository) (*chart, *diag.Diagnostic) {
 	case !r.Remote:
 		return nil, c.place(r).Errorf("is a remote chart, and is not fetched").Curef("pass --remote to fetch it")
 	}
-	fetched, failed := fetch(r, c)
+	fetched, failed := fetch(r.Untraced(), c)
 	if failed != nil {
 		return nil, failed.At(c.place(r))
 	}

@@ -18,7 +18,7 @@ type loaded struct {
 
 // readChart reads a chart's folder or archive in the repository, once.
 func readChart(r *build.Repository, name string) (*chart, *diag.Diagnostic) {
-	found := build.Once(r, "helm chart", name, func() (found loaded) {
+	found := build.Reusable(r, "helm chart", name, func(r *build.Repository) (found loaded) {
 		found.chart, found.failed = (&reader{r: r, dir: name}).read()
 		return found
 	})

@@ -47,6 +47,7 @@ func (p *plan) openFolder(dir location, edit func(*types.Kustomization)) *folder
 		if !ok {
 			return nil
 		}
+		f.text = data
 		if err := f.spec.Unmarshal(data); err != nil {
 			p.fail(f.at("").Errorf("%s", shorten(err.Error())).Curef("correct the kustomization"))
 			return nil

@@ -8,6 +8,7 @@
 package kustomize
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"path"
@@ -28,7 +29,7 @@ type Options struct {
 	LoadAnywhere bool
 	// Hidden selects the paths that do not exist for this build.
 	Hidden func(name string, isDir bool) bool
-	// HiddenKey is equal for equal Hidden functions. Without it, a build with Hidden is not cached.
+	// HiddenKey is equal for equal Hidden functions, in any revision. Without it, a build with Hidden is not cached.
 	HiddenKey string
 	// NoPlugins refuses all but the built-in plugins, even with AllowExec, as Flux does.
 	NoPlugins bool
@@ -46,13 +47,20 @@ func Build(r *build.Repository, dir string, options Options) build.Result {
 	if top == nil {
 		return p.result
 	}
-	compute := func() build.Result { return p.build(top) }
-	edited, err := json.Marshal(top.spec)
-	if err != nil || (options.Hidden != nil && options.HiddenKey == "") {
-		return compute()
+	if options.Hidden != nil && options.HiddenKey == "" {
+		return p.build(top)
 	}
-	key := fmt.Sprintf("%q %q %t %t %t %s", dir, options.HiddenKey, options.LoadAnywhere, options.NoPlugins, options.NoHelmCharts, edited)
-	return build.Once(r, "kustomize", key, compute)
+	edited, err := json.Marshal(top.spec)
+	if err != nil {
+		return p.build(top)
+	}
+	// The top is read already, so the key has all that came of that.
+	key := fmt.Sprintf("%q %q %q %q %q %t %t %t %x %s", dir, top.name, top.file, p.result.Files,
+		options.HiddenKey, options.LoadAnywhere, options.NoPlugins, options.NoHelmCharts, sha256.Sum256(top.text), edited)
+	return build.Reusable(r, "kustomize", key, func(r *build.Repository) build.Result {
+		p.r, top.r = r, r
+		return p.build(top)
+	})
 }
 
 func (p *plan) build(top *folder) (result build.Result) {

@@ -61,7 +61,9 @@ type folder struct {
 	// file is the kustomization's path. With isImplied, there is no such file.
 	file      string
 	isImplied bool
-	spec      *types.Kustomization
+	// text is that file as it was read.
+	text []byte
+	spec *types.Kustomization
 	// namespace is the nearest one that it or a folder that includes it sets.
 	namespace string
 	isTop     bool

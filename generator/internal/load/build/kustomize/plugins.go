@@ -212,6 +212,7 @@ func (p *plan) program(f *folder, c config, isGenerator bool) bool {
 		p.leaveOut(c.place.Errorf("%s runs an image, which may be pulled", kind).Curef("pass --remote too"))
 	default:
 		p.hasFunctions = true
+		p.r.NoReuse()
 		return c.rewriteKey("argsFromFile", func(written string) string {
 			if function.Exec.Path != "" || function.Container.Image != "" {
 				return written

@@ -90,7 +90,7 @@ func cached(r *build.Repository, dir, name string, fill func(temporary string) e
 		r   *build.Repository
 		err error
 	}
-	found := build.Once(r, "kustomize fetch", dir, func() opened {
+	found := build.Once(r.Untraced(), "kustomize fetch", dir, func() opened {
 		if r.Cache == "" {
 			return opened{nil, errors.New("there is no folder for the cache")}
 		}

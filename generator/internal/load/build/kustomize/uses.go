@@ -12,7 +12,7 @@ import (
 	"github.com/pregen-dev/pregen/generator/internal/object"
 )
 
-// Usage is the paths in the repository that one kustomization names. They need not exist.
+// Usage is the paths in the repository that one kustomization names. They need not exist. Its slices are shared.
 type Usage struct {
 	// Others has patches, data, plugin configs, and the folders of local charts.
 	Resources, Components, Others []string
@@ -22,6 +22,18 @@ type Usage struct {
 // Uses tells, with no build, what a folder's kustomization names. One that is
 // broken names nothing. A Flux Kustomization in a file of that name is none.
 func Uses(r *build.Repository, dir string) (uses Usage, isKustomization bool) {
+	type told struct {
+		uses Usage
+		is   bool
+	}
+	found := build.Reusable(r, "kustomize uses", dir, func(r *build.Repository) (t told) {
+		t.uses, t.is = readUses(r, dir)
+		return t
+	})
+	return found.uses, found.is
+}
+
+func readUses(r *build.Repository, dir string) (uses Usage, isKustomization bool) {
 	name := r.KustomizationIn(dir)
 	if name == "" {
 		return Usage{}, false

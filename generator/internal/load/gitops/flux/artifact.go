@@ -2,9 +2,13 @@ package flux
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -23,14 +27,31 @@ type artifact struct {
 	Only, Exclude []string
 }
 
-// hidden returns the test for the paths that the artifact lacks.
-func (a artifact) hidden(r *build.Repository) func(name string, isDir bool) bool {
-	patterns := slices.Concat(ignoreFiles(r, a.Root), sourceignore.ReadPatterns(strings.NewReader(a.Ignore), domainOf(a.Root)))
-	if len(patterns) == 0 {
-		patterns = sourceignore.DefaultPatterns(nil)
-	}
-	matcher := sourceignore.NewMatcher(append(patterns, sourceignore.VCSPatterns(nil)...))
+// ignoreRules are the patterns that apply to an artifact.
+type ignoreRules struct {
+	gitignore.Matcher
+	// digest is that of the .sourceignore files. With it in its key, a build need not depend on each folder that may hold one.
+	digest string
+}
 
+// ignored returns the patterns of the .sourceignore files and of the source.
+func (a artifact) ignored(r *build.Repository) ignoreRules {
+	return build.Once(r, "flux ignore", strconv.Quote(a.Root)+a.Ignore, func() ignoreRules {
+		var patterns []gitignore.Pattern
+		digest := sha256.New()
+		for _, file := range ignoreFiles(r, a.Root) {
+			patterns = append(patterns, sourceignore.ReadPatterns(bytes.NewReader(file.data), domainOf(file.dir))...)
+			fmt.Fprintf(digest, "%q %q\n", file.dir, file.data)
+		}
+		if patterns = append(patterns, sourceignore.ReadPatterns(strings.NewReader(a.Ignore), domainOf(a.Root))...); len(patterns) == 0 {
+			patterns = sourceignore.DefaultPatterns(nil)
+		}
+		return ignoreRules{sourceignore.NewMatcher(append(patterns, sourceignore.VCSPatterns(nil)...)), hex.EncodeToString(digest.Sum(nil))}
+	})
+}
+
+// hidden returns the test for the paths that the artifact lacks.
+func (a artifact) hidden(r *build.Repository, rules ignoreRules) func(name string, isDir bool) bool {
 	// A folder is asked about for each file beneath it.
 	var ignoredFolders sync.Map
 	var hidden func(name string, isDir bool) bool
@@ -42,7 +63,7 @@ func (a artifact) hidden(r *build.Repository) func(name string, isDir bool) bool
 		if resolved, err := r.Resolve(name); (err == nil && resolved != name) || !a.holds(name) {
 			return true
 		}
-		ignored := matcher.Match(strings.Split(name, "/"), isDir)
+		ignored := rules.Match(strings.Split(name, "/"), isDir)
 		if !ignored || !isDir || path.Base(name) == ".git" {
 			return ignored
 		}
@@ -68,15 +89,20 @@ func (a artifact) holds(name string) bool {
 		!slices.ContainsFunc(a.Exclude, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) })
 }
 
-// ignoreFiles returns the patterns of the .sourceignore files in and beneath a folder, the deeper ones later.
-func ignoreFiles(r *build.Repository, root string) []gitignore.Pattern {
-	return build.Once(r, "flux sourceignore", root, func() (patterns []gitignore.Pattern) {
+type ignoreFile struct {
+	dir  string
+	data []byte
+}
+
+// ignoreFiles returns the .sourceignore files in and beneath a folder, the deeper ones later.
+func ignoreFiles(r *build.Repository, root string) []ignoreFile {
+	return build.Once(r, "flux sourceignore", root, func() (files []ignoreFile) {
 		var visit func(dir string)
 		visit = func(dir string) {
 			children, _ := fs.ReadDir(r, dir)
 			if slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == sourceignore.IgnoreFile }) {
 				data, _ := fs.ReadFile(r, path.Join(dir, sourceignore.IgnoreFile))
-				patterns = append(patterns, sourceignore.ReadPatterns(bytes.NewReader(data), domainOf(dir))...)
+				files = append(files, ignoreFile{dir, data})
 			}
 			for _, child := range children {
 				if child.IsDir() && child.Name() != ".git" {
@@ -85,7 +111,7 @@ func ignoreFiles(r *build.Repository, root string) []gitignore.Pattern {
 			}
 		}
 		visit(root)
-		return patterns
+		return files
 	})
 }
 

@@ -90,7 +90,8 @@ func (b *builder) checkOwnSource(ref reference, name string) *diag.Diagnostic {
 // sync builds a folder of an artifact.
 func (b *builder) sync(files artifact, dir string, spec kustomizationSpec) *diag.Diagnostic {
 	const field = "spec.path"
-	r, hidden := b.repository, files.hidden(b.repository)
+	r, ignored := b.repository, files.ignored(b.repository)
+	hidden := files.hidden(r, ignored)
 	if b.app.Path = dir; len(files.Only) == 1 && path.Dir(files.Only[0]) == dir {
 		b.app.Path = files.Only[0]
 	}
@@ -107,8 +108,10 @@ func (b *builder) sync(files artifact, dir string, spec kustomizationSpec) *diag
 		"spec.patches", "spec.patchesStrategicMerge", "spec.patchesJson6902")
 
 	// A new variable has an app followed again, and clusters share folders: neither needs a new build.
-	key, _ := json.Marshal([]any{files, dir, spec.edits})
-	built := build.Once(r, "flux kustomization", string(key), func() folder { return buildFolder(r, dir, hidden, spec.edits) })
+	key, _ := json.Marshal([]any{files, ignored.digest, dir, spec.edits})
+	built := build.Reusable(r, "flux kustomization", string(key), func(r *build.Repository) folder {
+		return buildFolder(r, dir, files.hidden(r, ignored), spec.edits)
+	})
 	b.add(built.Result)
 	for _, name := range built.unclearImages {
 		b.warnf("spec.images", "replaces the kustomization's entry for %s, as Flux 2.8 does", name).
