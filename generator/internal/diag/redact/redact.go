@@ -91,12 +91,12 @@ func (r *Redactor) inNames(values []string) []string {
 	return slices.DeleteFunc(slices.Clone(values), func(value string) bool { return !inName(value) })
 }
 
-// Text hides every Secret's value in a text, and what rules have made of one.
-func (r *Redactor) Text(text string) string { return r.all().Replace(text) }
+// Text hides every Secret's value in a text, what rules have made of one, and the credentials in URLs.
+func (r *Redactor) Text(text string) string { return URLs(r.all().Replace(text)) }
 
-// Message hides only what a rule has put in an object. A diagnostic quotes no
-// other value, and one of them may be an ordinary word of its text.
-func (r *Redactor) Message(text string) string { return r.inMessages().Replace(text) }
+// Message hides only the credentials in URLs, and what a rule has put in an object. A diagnostic
+// quotes no other value, and one of them may be an ordinary word of its text.
+func (r *Redactor) Message(text string) string { return URLs(r.inMessages().Replace(text)) }
 
 // mentionsSecret reports whether a policy may read or spell out a Secret. It is
 // wider than Literals, which leaves reading to the taint of a running rule.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
 	"github.com/pregen-dev/pregen/generator/internal/load/build"
 )
 
@@ -21,10 +22,7 @@ func isFetchable(scheme string) bool { return scheme == "http" || scheme == "htt
 
 func isURL(text string) bool { return strings.Contains(text, "://") }
 
-var credentials = lazyRegexp(`(^|//)[^/\s]*@|\?[^\s"]*`)
-
-// withoutCredentials removes the user and the query from the URLs in a text.
-func withoutCredentials(text string) string { return credentials().ReplaceAllString(text, "$1") }
+func withoutCredentials(text string) string { return redact.WithoutCredentials(text) }
 
 // display spells a remote chart for messages.
 func (c Chart) display() string {

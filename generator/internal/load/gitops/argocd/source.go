@@ -8,11 +8,11 @@ import (
 	"maps"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
 	"github.com/pregen-dev/pregen/generator/internal/load/build"
 	"github.com/pregen-dev/pregen/generator/internal/load/gitops/argocd/plain"
 	"github.com/pregen-dev/pregen/generator/internal/object"
@@ -168,14 +168,4 @@ func checkRevision(place diag.Place, revision string) diag.List {
 		Curef("check that revision out, or allow the code applier")}
 }
 
-// credentials matches a URL's user too, which is often a token, but for ssh's.
-var credentials = regexp.MustCompile(`^(ssh://[^:@/]*@)|^([A-Za-z+]+://).*@|^[^/@]*:[^/@]*@`)
-
-func withoutPassword(url string) string {
-	// In an OCI address, an @ may also lead a digest.
-	address, digest, found := strings.Cut(url, "@sha256:")
-	if address = credentials.ReplaceAllString(address, "$1$2"); found {
-		return address + "@sha256:" + digest
-	}
-	return address
-}
+func withoutPassword(url string) string { return redact.WithoutCredentials(url) }

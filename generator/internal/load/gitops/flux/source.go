@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 )
 
@@ -241,13 +241,4 @@ func below(dir, name string) (string, bool) {
 	return strings.CutPrefix(name, dir+"/")
 }
 
-var userInfo = regexp.MustCompile(`^(\w+://)?[^/]*@`)
-
-// withoutPassword drops a user with the password, as a token may stand in either, and any query.
-func withoutPassword(address string) string {
-	address, _, _ = strings.Cut(address, "?")
-	if strings.HasPrefix(strings.TrimPrefix(address, "ssh://"), "git@") {
-		return address
-	}
-	return userInfo.ReplaceAllString(address, "$1")
-}
+func withoutPassword(address string) string { return redact.WithoutCredentials(address) }
