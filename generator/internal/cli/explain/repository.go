@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
 	"github.com/pregen-dev/pregen/generator/internal/load/gitops"
 	"github.com/pregen-dev/pregen/generator/internal/load/gitops/discover"
 	"github.com/pregen-dev/pregen/generator/internal/util/lists"
@@ -39,7 +40,7 @@ type App struct {
 func (e *Explanation) app(app *gitops.App) App {
 	errs := lists.Map(app.Errors, e.redacted)
 	return App{
-		Name: app.Name, Path: diag.Printable(app.Path), Built: app.Built(), Objects: len(app.Objects), errs: errs,
+		Name: app.Name, Path: diag.Printable(redact.URLs(app.Path)), Built: app.Built(), Objects: len(app.Objects), errs: errs,
 		Reason: strings.Join(lists.Map(errs, (*diag.Diagnostic).Line), "\n"),
 	}
 }
@@ -48,7 +49,9 @@ func (e *Explanation) app(app *gitops.App) App {
 func OfRepository(clusters []*Explanation, found *discover.Found) *Repository {
 	r := &Repository{Clusters: lists.Map(clusters, func(e *Explanation) *Report { return &e.Report })}
 	if found != nil {
-		r.Unplaced = lists.Map(found.Unplaced, func(u discover.Unplaced) Unplaced { return Unplaced{diag.Printable(u.Path), diag.Printable(u.Why)} })
+		r.Unplaced = lists.Map(found.Unplaced, func(u discover.Unplaced) Unplaced {
+			return Unplaced{diag.Printable(redact.URLs(u.Path)), diag.Printable(redact.URLs(u.Why))}
+		})
 	}
 	return r
 }
@@ -93,7 +96,7 @@ func (p *page) overview(r *Report) {
 		p.row(diag.Green, "built", someNames(built))
 	}
 	for _, alike := range unbuilt[:min(len(unbuilt), few)] {
-		p.row(diag.Yellow, "not built", someNames(alike), "  "+diag.Printable(alike[0].errs[0].Cause), "  "+diag.Printable(alike[0].errs[0].Cure))
+		p.row(diag.Yellow, "not built", slices.Concat([]string{someNames(alike)}, reasonLines(alike), []string{"  " + diag.Printable(alike[0].errs[0].Cure)})...)
 	}
 	if len(unbuilt) > few {
 		p.row(diag.Yellow, "not built", someNames(slices.Concat(unbuilt[few:]...)), "  for other reasons, told below")
@@ -122,6 +125,39 @@ func (p *page) overview(r *Report) {
 	if r.RenderFails {
 		p.row(diag.Red, "render", "would fail, on the errors below")
 	}
+}
+
+// reasonLines tells why some apps are not built. Where their reasons differ, each names its apps.
+func reasonLines(apps []App) (lines []string) {
+	groups := lists.GroupBy(apps, func(a App) string { return a.errs[0].Cause })
+	if len(groups) == 1 {
+		return []string{"  " + sharedReason(apps)}
+	}
+	slices.SortStableFunc(groups, func(a, b []App) int { return len(b) - len(a) })
+	for _, alike := range groups[:min(len(groups), few)] {
+		names := alike[0].Name
+		if len(alike) > 1 {
+			names += fmt.Sprintf(" and %d more", len(alike)-1)
+		}
+		lines = append(lines, "  "+names+": "+sharedReason(alike))
+	}
+	if len(groups) > few {
+		lines = append(lines, fmt.Sprintf("  and %s, told below", diag.Count(len(groups)-few, "other reason")))
+	}
+	return lines
+}
+
+// sharedReason returns the cause that some apps have in common. It adds the first one's file, unless that only declares it.
+func sharedReason(apps []App) string {
+	d := apps[0].errs[0]
+	place := Location{d.Place.File, d.Place.Line}.suffix()
+	switch {
+	case d.Place.HasObject() || place == "":
+		place = ""
+	case slices.ContainsFunc(apps, func(a App) bool { return a.errs[0].Place != d.Place }):
+		place = strings.TrimSuffix(place, ")") + ", and others)"
+	}
+	return diag.Printable(d.Cause + place)
 }
 
 // byCure groups the apps that are not built by what would cure that, the most first.
