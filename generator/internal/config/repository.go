@@ -80,14 +80,28 @@ func readRepository(spec map[string]any) (r Repository, errs diag.List) {
 			errs = append(errs, c.Root.check(field+".root")...)
 		}
 		for j, app := range c.Apps {
-			errs = append(errs, app.check(field+".apps["+strconv.Itoa(j)+"]")...)
+			field := field + ".apps[" + strconv.Itoa(j) + "]"
+			// Helm's releases may share a name across namespaces.
+			if app.Name != "" && slices.ContainsFunc(c.Apps[:j], func(other App) bool {
+				return strings.EqualFold(other.Name, app.Name) && other.Namespace == app.Namespace
+			}) {
+				errs.Add(diag.InField(field+".name").Errorf("two apps are called %q", app.Name).Curef("rename one"))
+			}
+			errs = append(errs, app.check(field)...)
 		}
 	}
 	return r, errs
 }
 
+// QuoteCure is for an exclusion without quotes, which YAML takes for a tag.
+const QuoteCure = `put an entry that starts with ! in quotes, as in "!apps/legacy"`
+
 func (a App) check(field string) (errs diag.List) {
 	switch {
+	case a.Name+a.Path+a.Namespace == "" && len(a.Run)+len(a.Values) == 0:
+		errs.Add(diag.InField(field).Errorf("is empty").Curef("give it a path, and %s", QuoteCure))
+	case len(a.Run) > 0 && len(a.Values) > 0:
+		errs.Add(diag.InField(field + ".values").Errorf("only a chart takes values").Curef("remove them, or pass them in run"))
 	case (a.Path == "") == (len(a.Run) == 0):
 		errs.Add(diag.InField(field).Errorf("needs either path or run").Curef("give it one of them"))
 	case a.Name == "" && a.Path == "", a.Name != "" && !IsFolderName(a.Name):

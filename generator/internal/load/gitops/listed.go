@@ -2,7 +2,6 @@ package gitops
 
 import (
 	"cmp"
-	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
@@ -11,23 +10,22 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/pregen-dev/pregen/generator/internal/config"
+	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/load/build"
-	"github.com/pregen-dev/pregen/generator/internal/load/build/helm"
-	"github.com/pregen-dev/pregen/generator/internal/load/build/kustomize"
-	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 	"github.com/pregen-dev/pregen/generator/internal/util/parallel"
 )
 
 // listed builds a cluster's root, which may be nil, and the apps that its config lists.
 func (f *Follower) listed(cluster config.Cluster) (root *App, apps []*App) {
-	specs, unmatched := expand(f.Repository, cluster.Apps)
+	excluded := exclusionsIn(cluster.Apps)
+	specs, unmatched := expand(f.Repository, cluster.Apps, excluded)
 	if cluster.Root != nil {
 		specs = append(specs, *cluster.Root)
 	}
 	apps = parallel.Map(specs, func(spec config.App) *App {
 		defer f.progress()
-		return &App{Result: Build(f.Repository, spec), Name: spec.Name, Path: spec.Path, Namespace: spec.Namespace}
+		return &App{Result: buildWithout(f.Repository, spec, excluded), Name: spec.Name, Path: spec.Path, Namespace: spec.Namespace}
 	})
 	if cluster.Root != nil {
 		root, apps = apps[len(apps)-1], apps[:len(apps)-1]
@@ -36,27 +34,36 @@ func (f *Follower) listed(cluster config.Cluster) (root *App, apps []*App) {
 	return root, append(apps, unmatched...)
 }
 
-// expand replaces globs by what they match, and names each app. A glob that matches nothing is an app that is not built.
-func expand(r *build.Repository, entries []config.App) (specs []config.App, unmatched []*App) {
-	var exclusions []string
+func exclusionsIn(entries []config.App) (excluded exclusions) {
+	for _, entry := range entries {
+		if pattern, found := strings.CutPrefix(entry.Path, "!"); found {
+			excluded = append(excluded, path.Clean(pattern), path.Clean(pattern)+"/**")
+		}
+	}
+	return excluded
+}
+
+// expand replaces globs by what they match, and names each app. A glob that gives no apps is itself one that is not built.
+func expand(r *build.Repository, entries []config.App, excluded exclusions) (specs []config.App, unmatched []*App) {
 	var matched []config.App
-	// taken has the paths that an entry names exactly, which wins over a glob.
-	taken := map[string]bool{}
+	// taken has the paths that an entry names exactly, which wins over a glob, and chosen those to which it gives a name.
+	taken, chosen := map[string]bool{}, map[string]bool{}
 	for _, entry := range entries {
 		pattern := path.Clean(entry.Path)
 		switch {
 		case entry.Path == "":
 			specs = append(specs, entry)
 		case strings.HasPrefix(entry.Path, "!"):
-			exclusions = append(exclusions, path.Clean(entry.Path[1:]), path.Clean(entry.Path[1:])+"/**")
 		case !strings.ContainsAny(pattern, "*?[{") || r.Exists(pattern):
+			chosen[pattern] = chosen[pattern] || entry.Name != ""
 			entry.Path, entry.Name, taken[pattern] = pattern, cmp.Or(entry.Name, NameOf(r, pattern)), true
 			specs = append(specs, entry)
 		default:
 			found := glob(r, entry, pattern)
-			if matched = append(matched, found...); len(found) == 0 {
-				err := r.Place(pattern).Errorf("matches nothing").Curef("correct the glob in the config's apps")
-				unmatched = append(unmatched, &App{Result: build.Failed(err), Name: pattern, Path: pattern})
+			if err := checkMatches(r, entry, found, excluded); err != nil {
+				unmatched = append(unmatched, &App{Result: build.Failed(err), Name: cmp.Or(entry.Name, "unmatched-glob"), Path: pattern})
+			} else {
+				matched = append(matched, found...)
 			}
 		}
 	}
@@ -65,27 +72,41 @@ func expand(r *build.Repository, entries []config.App) (specs []config.App, unma
 			specs, taken[spec.Path] = append(specs, spec), true
 		}
 	}
-	specs = slices.DeleteFunc(specs, func(spec config.App) bool {
-		return spec.Path != "" && slices.ContainsFunc(exclusions, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, spec.Path) })
-	})
+	specs = slices.DeleteFunc(specs, func(spec config.App) bool { return spec.Path != "" && excluded.has(spec.Path) })
 	named := map[string]int{}
 	for _, spec := range specs {
 		named[spec.Name]++
 	}
 	for i, spec := range specs {
 		// A chart's name is its release's, so it stays.
-		if named[spec.Name] > 1 && spec.Path != "" && !r.IsChart(spec.Path) {
+		if named[spec.Name] > 1 && spec.Path != "" && !chosen[spec.Path] && !r.IsChart(spec.Path) {
 			specs[i].Name = strings.ReplaceAll(spec.Path, "/", "-")
 		}
 	}
 	return specs, unmatched
 }
 
-// glob returns an app for each match: apps/* is the folders in apps, and apps/*.yaml the files.
+func checkMatches(r *build.Repository, entry config.App, found []config.App, excluded exclusions) *diag.Diagnostic {
+	kept := lists.Count(found, func(spec config.App) bool { return !excluded.has(spec.Path) })
+	switch place := r.Place(entry.Path); {
+	case len(found) == 0:
+		return place.Errorf("matches nothing").Curef("correct the glob in the config's apps")
+	case kept > 1 && entry.Name != "":
+		return place.Errorf("matches %d apps, which cannot all be called %q", kept, entry.Name).Curef("remove its name in the config's apps, or list each")
+	}
+	return nil
+}
+
+// glob returns an app for each match: apps/* is the folders in apps, and with an ending, as in apps/*.yaml, the files.
 func glob(r *build.Repository, entry config.App, pattern string) (specs []config.App) {
 	matches, _ := doublestar.Glob(r, pattern, doublestar.WithNoFollow(), doublestar.WithNoHidden())
 	for _, match := range slices.Sorted(slices.Values(matches)) {
-		if !r.IsOutput(match) && r.IsDir(match) != build.IsManifestName(pattern) {
+		wanted := build.IsManifestName(match) && path.Ext(pattern) != ""
+		if r.IsDir(match) {
+			wanted = !build.IsManifestName(pattern)
+		}
+		// What a false marker hides stays an app, to be reported.
+		if wanted && (!r.IsOutput(match) || falseMarkerAbove(r, match) != nil) {
 			spec := entry
 			spec.Path, spec.Name = match, cmp.Or(entry.Name, wildParts(pattern, match), NameOf(r, match))
 			specs = append(specs, spec)
@@ -117,47 +138,4 @@ func NameOf(r *build.Repository, name string) string {
 		return filepath.Base(r.Dir)
 	}
 	return strings.TrimSuffix(path.Base(name), manifestEnding(name))
-}
-
-// Build builds an app that no applier declares: a command, a file, a kustomization, a chart or a folder of any of them.
-func Build(r *build.Repository, spec config.App) build.Result {
-	name := path.Clean(spec.Path)
-	switch info, err := r.Stat(name); {
-	case len(spec.Run) > 0:
-		return r.Run(spec.Run)
-	case r.IsOutput(name):
-		return build.Result{}
-	case err != nil:
-		return build.Failed(r.Unreadable(name, err))
-	case !info.IsDir():
-		return r.Read(name)
-	case r.IsChart(name) && (len(spec.Values) > 0 || r.KustomizationIn(name) == ""):
-		return helm.Template(r, helm.Release{
-			Chart: helm.Chart{Path: name}, Name: spec.Name, Namespace: spec.Namespace,
-			Values: lists.Map(spec.Values, func(file string) helm.Values { return helm.Values{File: path.Clean(file)} }),
-		})
-	case isKustomization(r, name):
-		return kustomize.Build(r, name, kustomize.Options{})
-	}
-	children, err := fs.ReadDir(r, name)
-	if err != nil {
-		return build.Failed(r.Unreadable(name, err))
-	}
-	var results []build.Result
-	for _, child := range children {
-		if !strings.HasPrefix(child.Name(), ".") && (child.IsDir() || build.IsManifestName(child.Name())) {
-			results = append(results, Build(r, config.App{Path: path.Join(name, child.Name()), Namespace: spec.Namespace}))
-		}
-	}
-	return build.Join(results...)
-}
-
-// isKustomization is false for a folder whose kustomization.yaml holds Flux's kind of that name.
-func isKustomization(r *build.Repository, dir string) bool {
-	name := r.KustomizationIn(dir)
-	if name == "" {
-		return false
-	}
-	file, _ := r.Parse(name)
-	return file == nil || !slices.ContainsFunc(file.Objects(), func(o *object.Object) bool { return !o.Tooling() })
 }
