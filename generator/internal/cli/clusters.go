@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
 	"github.com/pregen-dev/pregen/generator/internal/config"
 	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
 	"github.com/pregen-dev/pregen/generator/internal/load"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/util/lists"
@@ -61,13 +63,31 @@ func (a *app) load(loader *load.Loader, paths []string, how loading) (*input, er
 		files = how.keep(files)
 	}
 	in, files := loader.FromBuilds(survey, files)
+	a.hintAtClusters(loader, files)
 	return &input{clusters: []*load.Cluster{{Input: in}}, files: files}, unread
+}
+
+// hintAtClusters tells how to follow the apps that plain files declare.
+func (a *app) hintAtClusters(loader *load.Loader, files *load.Files) {
+	root := files.Package
+	if loader.FollowApps || root == nil || !root.Whole || root.Kptfile || root.BeneathKptfile || !load.DeclaresApps(files.Objects()) {
+		return
+	}
+	enclosing, found := loader.Enclosing(root.Name)
+	command := []string{"init", enclosing.Root}
+	if found {
+		command[0] = "explain"
+	}
+	if len(enclosing.Clusters) > 0 {
+		command = append(command, "--cluster", strings.Join(enclosing.Clusters, ","))
+	}
+	a.say("pregen: this is read as plain files; to follow its Flux or Argo CD objects cluster by cluster, run: pregen %s", diag.Printable(shellescape.QuoteCommand(command)))
 }
 
 func (a *app) loadRepository(loader *load.Loader, survey load.Survey, how loading) (*input, error) {
 	repository, errs := loader.OpenRepository(survey)
 	if repository == nil {
-		return nil, a.failIfAny(errs)
+		return nil, a.failIfAny(errs.Redact(redact.URLs))
 	}
 	all := repository.Config().Clusters
 	if len(all) == 0 && !how.mayBeEmpty {
@@ -81,7 +101,7 @@ func (a *app) loadRepository(loader *load.Loader, survey load.Survey, how loadin
 		a.say("pregen: no config, so found %s (%s)%s; pregen init shows more, and writes one",
 			diag.Count(len(all), "cluster"), diag.Printable(strings.Join(namesOf(all), ", ")), more)
 	}
-	chosen, err := chooseClusters(all, a.clusters)
+	chosen, err := chooseClusters(all, a.clusterPatterns(survey))
 	if err != nil {
 		return nil, err
 	}
@@ -99,11 +119,19 @@ func unplaced(repository *load.Repository) (notes diag.List) {
 	for _, u := range repository.Found.Unplaced {
 		notes.Add(diag.InFile(repository.Name(u.Path), 0).Infof("is in no cluster: %s", u.Why))
 	}
-	return notes
+	return notes.Redact(redact.URLs)
 }
 
 func namesOf(clusters []config.Cluster) []string {
 	return lists.Map(clusters, func(c config.Cluster) string { return c.Name })
+}
+
+// clusterPatterns returns those of --cluster, or else the clusters that start in the path.
+func (a *app) clusterPatterns(survey load.Survey) []string {
+	if len(a.clusters) > 0 {
+		return a.clusters
+	}
+	return survey.Clusters
 }
 
 func chooseClusters(all []config.Cluster, patterns []string) ([]config.Cluster, error) {

@@ -82,9 +82,6 @@ func (a *app) explain(loader *load.Loader, paths, rules, objects []string, forma
 	case len(clusters) == 0 && len(unknown) > 0:
 		return a.failIfAny(diag.List{diag.From(unknown[0])})
 	case in.repository == nil:
-		if root := in.files.Package; root != nil && root.Whole && !root.Kptfile && load.DeclaresApps(in.files.Objects()) {
-			a.say("pregen: this is read as plain files; to follow its Flux or Argo CD objects cluster by cluster, run: pregen init %s", diag.Printable(root.Name))
-		}
 		return errors.Join(unread, a.printReport(&clusters[0].Report, format))
 	}
 	return errors.Join(unread, a.printReport(explain.OfRepository(clusters, in.repository.Found), format))

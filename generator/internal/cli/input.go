@@ -55,9 +55,11 @@ func (a *app) newLoader(command *cobra.Command, paths []string) (*load.Loader, e
 		a.builds.Cache = filepath.Join(cache, "pregen")
 	}
 	a.builds.Pure = !command.HasParent()
+	// These flags are for repositories. Without them, plain files are read as they always were.
+	forRepository := a.builds.Output != "" || len(a.clusters) > 0
 	return &load.Loader{
 		FS: load.OS{}, Stdin: a.stdin, ConfigFile: a.configFile, Flags: flags, Command: command.CommandPath() + " -",
-		Build: a.builds, Progress: a.progress.show,
+		Build: a.builds, Progress: a.progress.show, Untrusted: forRepository, FollowApps: forRepository,
 	}, nil
 }
 

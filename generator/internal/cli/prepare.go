@@ -4,14 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pregen-dev/pregen/generator/internal/cli/inplace"
 	"github.com/pregen-dev/pregen/generator/internal/cli/prepare"
 	"github.com/pregen-dev/pregen/generator/internal/load"
-	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
 
@@ -55,14 +53,9 @@ then it is left if adopt gave it no steps, as when no trigger matches it.`,
 }
 
 func (a *app) prepare(loader *load.Loader, paths []string, check, handedOver bool) error {
-	files, err := a.read(loader, paths)
+	files, err := a.filesToPrepare(loader, paths)
 	if err != nil {
 		return err
-	}
-	if survey, _ := loader.Survey(paths); survey.Repository != "" && len(paths) == 1 {
-		if files, err = a.reachedFiles(loader, survey, files); err != nil {
-			return err
-		}
 	}
 	in := prepare.Input{Files: files, Loader: loader}
 	in.Config, in.Diagnostics = loader.Config(files)
@@ -84,21 +77,24 @@ func (a *app) prepare(loader *load.Loader, paths []string, check, handedOver boo
 	return a.apply(files, changes, diffOf(changes, result.Redactor), check, summary)
 }
 
-// reachedFiles leaves out of a repository's files the templates and fixtures that no app reads.
+// filesToPrepare reads the paths. Of a repository, it leaves unread the templates and fixtures that no app reaches.
 // Where no applier and no config says what the apps are, any file that parses may be one's.
-func (a *app) reachedFiles(loader *load.Loader, survey load.Survey, files *load.Files) (*load.Files, error) {
+func (a *app) filesToPrepare(loader *load.Loader, paths []string) (*load.Files, error) {
+	survey, _ := loader.Survey(paths)
+	if survey.Repository == "" || len(paths) > 1 {
+		return a.read(loader, paths)
+	}
+	loader.Untrusted = true
 	repository, _ := loader.OpenRepository(survey)
 	if repository == nil {
-		return files, nil
+		// Of the config, only what prepare needs must be sound.
+		return a.read(loader, paths)
 	}
-	chosen, err := chooseClusters(repository.Config().Clusters, a.clusters)
+	chosen, err := chooseClusters(repository.Config().Clusters, a.clusterPatterns(survey))
 	if err != nil {
 		return nil, err
 	}
-	reaches := repository.Reaches(lists.Map(chosen, repository.Build))
-	certain := repository.Found == nil || repository.Found.FromAppliers || len(a.clusters) > 0
-	return files.Without(func(f *load.File) bool {
-		isConfig := !strings.Contains(f.Path, "/") && slices.ContainsFunc(f.Objects(), func(o *object.Object) bool { return o.ID.Kind == object.Config })
-		return !reaches(f.Real) && !isConfig && (certain || (f.Diagnostics.Fails() && !f.InChart()))
-	}), nil
+	guess := repository.Found != nil && !repository.Found.FromAppliers && len(a.clusters) == 0
+	files, errs := loader.ReadReached(paths[0], survey, repository.Reaches(lists.Map(chosen, repository.Build)), guess)
+	return files, a.failIfAny(errs)
 }

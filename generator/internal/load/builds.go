@@ -14,18 +14,6 @@ import (
 	"github.com/pregen-dev/pregen/generator/internal/render/assess"
 )
 
-// gitRoot returns the root of the git repository that a folder lies in, or "".
-func (l *Loader) gitRoot(dir string) string {
-	root := dir
-	for above := range l.above(dir) {
-		root = above
-	}
-	if !l.exists(filepath.Join(root, ".git")) {
-		return ""
-	}
-	return root
-}
-
 // open returns the repository at a root, and a folder's path in it. name is that folder as the user spelt it.
 func (l *Loader) open(root, name string) (r *build.Repository, inside string) {
 	dir := l.mustRealPath(name)
@@ -48,23 +36,29 @@ func (l *Loader) open(root, name string) (r *build.Repository, inside string) {
 }
 
 // buildAlone builds a folder that is no app of a repository. It may read its git repository
-// or, outside one, what it and the working directory share: an overlay needs its bases.
+// or, outside one, the working directory. If it lies in neither, it may read only itself.
 func (l *Loader) buildAlone(name, namespace string, confined bool) build.Result {
-	dir, workingDir := l.mustRealPath(name), l.mustRealPath(cmp.Or(l.confinement, "."))
-	root := l.gitRoot(dir)
-	switch {
-	case confined:
-		root = workingDir
-	case root != "":
-	case dir != workingDir && within(dir, workingDir):
-		root = workingDir
-	default:
-		root = filepath.VolumeName(dir) + string(filepath.Separator)
+	if l.leavesHome(name) {
+		return build.Failed(errLinkLeaves.At(diag.InFile(name, 0)))
+	}
+	root := l.bound(l.mustRealPath(name))
+	if confined {
+		root = l.mustRealPath(cmp.Or(l.confinement, "."))
 	}
 	l.progress("building")
 	r, inside := l.open(root, name)
 	// That is the release's name under helm template.
 	result := gitops.Build(r, config.App{Name: "release-name", Path: inside, Namespace: namespace})
+	result.Errors = slices.Concat(result.Errors, gitops.HiddenSources(r, inside, result))
+	if l.gitRoot(root) == "" && l.confinement == "" {
+		// With no git there is no repository to move a base into.
+		outside := r.Unreadable(inside, build.ErrOutside)
+		for i, err := range result.Errors {
+			if err.Cure == outside.Cure {
+				result.Errors[i] = new(*err).Curef("run from a folder that holds both the build and what it reads, or run git init there")
+			}
+		}
+	}
 	if len(result.Objects)+len(result.Errors) == 0 {
 		result.Errors = diag.List{errEmptyInput.At(diag.InFile(name, 0))}
 	}

@@ -23,7 +23,7 @@ type configObjects []configObject
 // Config returns the config that a render of the files would have. It reads
 // none of the paths that the config names.
 func (l *Loader) Config(files *Files) (config.Config, diag.List) {
-	configs, errs := l.configsAmong(files.Objects())
+	configs, errs := l.configsAmong(files.withConfigs())
 	merged, _, readErrs := l.merge(configs)
 	return merged, append(errs, readErrs...)
 }
@@ -52,7 +52,7 @@ func (l *Loader) withConfigFile(configs configObjects) (configObjects, diag.List
 	}
 	files, errs := l.Read([]string{l.ConfigFile}, object.FromFunctionConfig)
 	errs = append(errs, files.Diagnostics()...)
-	if objects := files.Objects(); len(objects) == 1 && len(files.All) == 1 {
+	if objects := files.withConfigs(); len(objects) == 1 && len(files.All) == 1 {
 		configs = append(configs, configObject{objects[0], filepath.Dir(files.All[0].Name())})
 	} else if len(errs) == 0 {
 		errs.Add(diag.InFile(l.ConfigFile, 0).Errorf("holds %s", diag.Count(len(objects), "object")).

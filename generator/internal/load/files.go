@@ -63,6 +63,23 @@ type File struct {
 	// Kustomization is set if the file is one.
 	Kustomization *Kustomization
 	Diagnostics   diag.List
+
+	// config is a Pregen with no apiVersion, which is no object but configures all the same.
+	config *object.Object
+	// refused says why the file must not be opened, or is nil.
+	refused error
+}
+
+// withConfig returns the file's objects, or its Pregen that is none.
+func (f *File) withConfig() []*object.Object {
+	if f.config != nil {
+		return []*object.Object{f.config}
+	}
+	return f.Objects()
+}
+
+func (files *Files) withConfigs() []*object.Object {
+	return slices.Concat(lists.Map(files.All, (*File).withConfig)...)
 }
 
 // Name is the file's name in messages.

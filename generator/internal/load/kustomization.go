@@ -48,6 +48,10 @@ type entry struct {
 
 // KustomizationIn returns the kustomization of a folder, given by its real path, or nil.
 func (l *Loader) KustomizationIn(dir string) *Kustomization {
+	return l.kustomizationIn(dir, l.untrustedBound(dir))
+}
+
+func (l *Loader) kustomizationIn(dir, bound string) *Kustomization {
 	if l.FS == nil {
 		return nil
 	}
@@ -55,7 +59,7 @@ func (l *Loader) KustomizationIn(dir string) *Kustomization {
 	for _, child := range children {
 		if name := child.Name(); isKustomizationName(name) {
 			f := &File{Root: &Root{Dir: dir}, Path: name, Real: filepath.Join(dir, name)}
-			if data, err := l.content(f); err == nil {
+			if data, err := l.peek(f.Real, bound); err == nil {
 				l.parse(f, data, object.Ignored)
 				return f.Kustomization
 			}

@@ -35,6 +35,11 @@ type Loader struct {
 	// Command is how a cure spells this call, fed from a pipe.
 	Command string
 
+	// Untrusted refuses, among plain files too, a link that leads out of the repository.
+	Untrusted bool
+	// FollowApps has Survey take plain files for a repository, if their Flux or Argo CD objects make a cluster.
+	FollowApps bool
+
 	// Build says what builds may do. Progress, if set, is told each stage, from any goroutine.
 	Build    build.Options
 	Progress func(stage string)
@@ -55,10 +60,11 @@ func (l *Loader) FromFiles(files *Files, inPlace bool) (render.Input, *Files) {
 
 // fromFiles is FromFiles with the objects of builds as further items.
 func (l *Loader) fromFiles(files *Files, built []*object.Object, inPlace bool) (render.Input, *Files) {
-	configs, errs := l.configsAmong(append(files.Objects(), built...))
+	configs, errs := l.configsAmong(append(files.withConfigs(), built...))
 	in, roleFiles := l.input(append(files.Objects(), built...), configs)
 	in.Diagnostics = append(in.Diagnostics, errs...)
 
+	l.noteOutput(&in, files, inPlace)
 	missing, _ := files.missing(object.Item)
 	files = files.Without(func(f *File) bool { return roleFiles.has(f.Real, f.Named) })
 	if errs := files.buildErrors(l.Command); len(errs) > 0 {

@@ -1,7 +1,6 @@
 package load
 
 import (
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -82,7 +81,7 @@ func (w *walker) leadsOut(link *File) bool {
 
 func (l *Loader) isSubmodule(dir string) bool {
 	for parent := range l.above(dir) {
-		modules, _ := fs.ReadFile(l.FS, filepath.ToSlash(filepath.Join(parent, ".gitmodules")))
+		modules, _ := l.peek(filepath.Join(parent, ".gitmodules"), parent)
 		for line := range strings.Lines(string(modules)) {
 			if key, path, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "path" && filepath.Join(parent, strings.Trim(path, " \t\r\n\"")) == dir {
 				return true

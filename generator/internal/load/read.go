@@ -21,7 +21,13 @@ var errTooMuchInput = diag.Errorf("the input passes the limit of %d MiB", maxInp
 // Read reads files, folders and "-". The errors are about paths that cannot be
 // read. What is wrong within a file is in its Diagnostics.
 func (l *Loader) Read(paths []string, role object.Role) (*Files, diag.List) {
-	files, errs := l.find(paths)
+	files, errs := l.find(paths, "")
+	files, readErrs := l.read(files, role)
+	return files, append(errs, readErrs...)
+}
+
+// read reads the files that were found.
+func (l *Loader) read(files *Files, role object.Role) (_ *Files, errs diag.List) {
 	contents := make([][]byte, len(files.All))
 	for i, f := range files.All {
 		var err error
@@ -62,6 +68,9 @@ func unreadable(name string, err error) *diag.Diagnostic {
 }
 
 func (l *Loader) content(f *File) ([]byte, error) {
+	if f.refused != nil {
+		return nil, f.refused
+	}
 	source := l.Stdin
 	if f.Root != nil {
 		file, err := l.FS.Open(filepath.ToSlash(f.Real))
@@ -88,6 +97,9 @@ func (l *Loader) parse(f *File, data []byte, role object.Role) {
 	}
 	if !isKustomizationName(path.Base(f.Path)) {
 		f.File, f.Diagnostics = manifest.Parse(data, origin)
+		if role == object.FromFunctionConfig || (f.Root != nil && path.Dir(f.Path) == ".") {
+			f.parseAsConfig(data, origin)
+		}
 		return
 	}
 	f.File, f.Diagnostics = manifest.ParseUntyped(data, origin)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/pregen-dev/pregen/generator/internal/config"
@@ -19,10 +20,10 @@ import (
 
 var appliers = []gitops.Applier{flux.Applier, argocd.Applier}
 
-// DeclaresApps reports whether an applier would follow one of the objects.
+// DeclaresApps reports whether an applier would follow one of the objects, other than to a Helm release.
 func DeclaresApps(objects []*object.Object) bool {
 	return slices.ContainsFunc(objects, func(o *object.Object) bool {
-		return slices.ContainsFunc(appliers, func(a gitops.Applier) bool { return slices.Contains(a.Kinds, o.ID.Kind) })
+		return o.ID.Kind.Name != "HelmRelease" && slices.ContainsFunc(appliers, func(a gitops.Applier) bool { return slices.Contains(a.Kinds, o.ID.Kind) })
 	})
 }
 
@@ -32,41 +33,75 @@ type Repository struct {
 	Found *discover.Found
 
 	follower gitops.Follower
+	// searched is the folder in which the clusters were found, or "".
+	searched string
 	// shared is what all clusters have alike: the config, and what its paths bring.
 	shared render.Input
 }
 
 // OpenRepository reads a repository's config or, if that names no clusters, finds them.
 func (l *Loader) OpenRepository(s Survey) (*Repository, diag.List) {
-	configs, errs := l.configsAmong(s.config.objects())
-	// A config stands at the root that its paths start from.
-	dir := l.mustRealPath(s.Repository)
-	root, described := dir, configs.repository()
-	if len(described.Clusters) == 0 {
-		root = cmp.Or(l.gitRoot(dir), dir)
+	if len(s.broken) > 0 {
+		return nil, s.broken
 	}
-	l.confinement = root
-	r := &Repository{}
-	r.shared, _ = l.input(nil, configs)
-	if errs = append(errs, r.shared.Diagnostics...).Configure(r.shared.Config.Allow, false); errs.Fails() {
+	if l.leavesHome(s.Repository) {
+		return nil, diag.List{errLinkLeaves.At(diag.InFile(s.Repository, 0))}
+	}
+	configs, errs := l.configsAmong(s.config.objects())
+	l.confinement = l.rootOf(s)
+	shared, _ := l.input(nil, configs)
+	if errs = append(errs, shared.Diagnostics...).Configure(shared.Config.Allow, false); errs.Fails() {
 		return nil, errs
 	}
-
-	var built atomic.Int64
-	tree, inside := l.open(root, s.Repository)
-	r.follower = gitops.Follower{
-		Repository: tree, Config: described, Appliers: appliers,
-		Progress: func() { l.progress(fmt.Sprintf("building, %d done", built.Add(1))) },
+	r := s.opened
+	if r == nil {
+		r = l.findClusters(s)
 	}
-	if len(described.Clusters) == 0 {
+	r.shared = shared
+	return r, nil
+}
+
+// rootOf returns the real root of a repository. A config with clusters stands at the root that its paths start from.
+func (l *Loader) rootOf(s Survey) string {
+	dir := l.mustRealPath(s.Repository)
+	if len(s.config.repository().Clusters) > 0 {
+		return dir
+	}
+	return cmp.Or(l.gitRoot(dir), dir)
+}
+
+// findClusters returns a repository with the clusters of its config, or else those that are found in it.
+func (l *Loader) findClusters(s Survey) *Repository {
+	var built atomic.Int64
+	tree, inside := l.open(l.rootOf(s), s.Repository)
+	r := &Repository{follower: gitops.Follower{
+		Repository: tree, Config: s.config.repository(), Appliers: appliers,
+		Progress: func() { l.progress(fmt.Sprintf("building, %d done", built.Add(1))) },
+	}}
+	if len(r.Config().Clusters) == 0 {
 		l.progress("looking for clusters")
 		if r.Found = new(discover.Find(r.follower, inside)); r.Found.OwnRepository {
-			r.follower.Repository, inside = l.open(dir, s.Repository)
+			r.follower.Repository, inside = l.open(l.mustRealPath(s.Repository), s.Repository)
 			r.Found = new(discover.Find(r.follower, inside))
 		}
-		r.follower.Config = r.Found.Config
+		numberNamesakes(r.Found)
+		r.follower.Config, r.searched = r.Found.Config, inside
 	}
-	return r, nil
+	return r
+}
+
+// numberNamesakes tells apart the apps that were found under one name, as a config must.
+func numberNamesakes(found *discover.Found) {
+	for _, c := range found.Config.Clusters {
+		taken := map[string]bool{}
+		for i, app := range c.Apps {
+			for n := 2; app.Name != "" && taken[strings.ToLower(c.Apps[i].Name)]; n++ {
+				c.Apps[i].Name = fmt.Sprintf("%s-%d", app.Name, n)
+				delete(found.Apps, c.Name)
+			}
+			taken[strings.ToLower(c.Apps[i].Name)] = true
+		}
+	}
 }
 
 // Name returns how messages spell a path in the repository.
@@ -91,6 +126,7 @@ func (r *Repository) Build(cluster config.Cluster) *Cluster {
 	if apps == nil {
 		apps = r.follower.Follow(cluster)
 	}
+	apps = gitops.CheckOutput(r.follower.Repository, apps, r.searched)
 	in := r.shared
 	in.Extra, in.Diagnostics = slices.Clone(in.Extra), slices.Clone(in.Diagnostics)
 	addApps(&in, apps)

@@ -45,6 +45,9 @@ func (l *Loader) readRoles(in *render.Input, confined []string) roleFiles {
 		missing, unseen := files.missing(key.role)
 		in.Diagnostics, in.Unseen = slices.Concat(in.Diagnostics, keyErrs, missing), append(in.Unseen, unseen...)
 		for _, path := range key.paths {
+			if slices.Contains(confined, key.name) && !l.isConfined(path) {
+				continue
+			}
 			if dir := l.buildFolder(path); dir != "" && key.role != object.Item {
 				named[l.mustRealPath(dir)+string(filepath.Separator)] = l.mustRealPath(dir)
 			}
@@ -80,12 +83,18 @@ func (l *Loader) readRole(key string, paths []string, role object.Role, confined
 			plain = append(plain, path)
 		}
 	}
-	files, errs := l.Read(plain, role)
+	confinement := ""
+	if confined {
+		confinement = l.mustRealPath(cmp.Or(l.confinement, "."))
+	}
+	files, errs := l.find(plain, confinement)
 	for _, f := range files.All {
 		if confined && !l.isConfined(f.Real) {
 			return outside(f.Name())
 		}
 	}
+	files, readErrs := l.read(files, role)
+	errs = append(errs, readErrs...)
 	if errs := files.buildErrors("pregen render --" + key + " - PATH"); len(errs) > 0 {
 		return &Files{}, nil, errs
 	}

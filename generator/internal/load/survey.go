@@ -10,8 +10,6 @@ import (
 
 	"github.com/pregen-dev/pregen/generator/internal/config"
 	"github.com/pregen-dev/pregen/generator/internal/diag"
-	"github.com/pregen-dev/pregen/generator/internal/load/build"
-	"github.com/pregen-dev/pregen/generator/internal/manifest"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
@@ -23,13 +21,26 @@ type Survey struct {
 	// Repository is the one path, if that is a repository.
 	Repository string
 
-	// config is the one at the top of the first folder, or nil.
+	// Clusters, if any, are those that start in the path, which was a folder within Repository.
+	Clusters []string
+
+	// config is the one at the top of the first folder, or nil, and broken the errors of a repository's.
 	config configObjects
+	broken diag.List
+	// opened is the repository, if its clusters had to be found to tell that it is one.
+	opened *Repository
 }
 
 // AsRepository returns the survey of a folder that is to be read as a repository, whatever it holds.
+// One with no config has that of a folder above it, if clusters of that config start there.
 func (l *Loader) AsRepository(dir string) Survey {
-	return Survey{Repository: dir, config: l.configAtTop(dir)}
+	s := Survey{Repository: dir}
+	if s.config, s.broken = l.configAtTop(dir); len(s.config)+len(s.broken) == 0 {
+		if e, _ := l.Enclosing(dir); len(e.Clusters) > 0 {
+			return Survey{Repository: e.Root, Clusters: e.Clusters, config: e.config}
+		}
+	}
+	return s
 }
 
 // HasConfig reports whether a Pregen lies at the top of the folder.
@@ -38,7 +49,7 @@ func (s Survey) HasConfig() bool { return len(s.config) > 0 }
 // Built returns a path that is not read as it is, or "".
 func (s Survey) Built() string { return cmp.Or(append(slices.Clone(s.Builds), s.Repository)...) }
 
-// Survey tells files from builds and repositories. It reads only configs and kustomizations.
+// Survey tells files from builds and repositories. Unless FollowApps is set, it reads only configs and kustomizations.
 func (l *Loader) Survey(paths []string) (s Survey, errs diag.List) {
 	for _, path := range paths {
 		dir := l.buildFolder(path)
@@ -46,24 +57,57 @@ func (l *Loader) Survey(paths []string) (s Survey, errs diag.List) {
 			s.Files = append(s.Files, path)
 			continue
 		}
-		configs := l.configAtTop(cmp.Or(dir, path))
+		if l.Untrusted && l.leavesHome(path) {
+			errs.Add(errLinkLeaves.At(diag.InFile(path, 0)))
+			continue
+		}
+		configs, broken := l.configAtTop(cmp.Or(dir, path))
 		merged, _, _ := l.merge(configs)
 		switch {
 		case len(configs.repository().Clusters) > 0, dir == "" && l.holdsBuild(path, slices.Concat(merged.Policies, merged.Triggers, merged.Context, merged.Sources)):
-			if s.Repository = path; len(paths) > 1 {
-				errs.Add(diag.InFile(path, 0).Errorf("is a repository, and so must be the only path").
-					Curef("give the others under --policies, --triggers or --context, or name one of its builds"))
+			if len(paths) == 1 {
+				return l.AsRepository(cmp.Or(dir, path)), errs
 			}
-			s.config = configs
+			s.Repository = path
+			errs.Add(diag.InFile(path, 0).Errorf("is a repository, and so must be the only path").
+				Curef("give the others under --policies, --triggers or --context, or name one of its builds"))
 		case dir != "":
-			if s.Builds = append(s.Builds, dir); s.config == nil {
+			if s.Builds, errs = append(s.Builds, dir), append(errs, broken...); s.config == nil {
 				s.config = configs
 			}
 		default:
+			if l.FollowApps && len(paths) == 1 {
+				if repository, is := l.byItsApps(path); is {
+					return repository, nil
+				}
+			}
 			s.Files = append(s.Files, path)
 		}
 	}
 	return s, errs
+}
+
+// byItsApps returns the survey of plain files as a repository, if they are no kpt package and their apps make a cluster.
+func (l *Loader) byItsApps(dir string) (Survey, bool) {
+	if _, onDisk := l.FS.(OS); !onDisk {
+		return Survey{}, false
+	}
+	bound := l.bound(l.mustRealPath(dir))
+	files, _ := l.find([]string{dir}, bound)
+	declares := func(f *File) bool {
+		data, _ := l.peek(f.Real, bound)
+		if f.InKptPackage() || (!bytes.Contains(data, []byte("fluxcd")) && !bytes.Contains(data, []byte("argoproj"))) {
+			return false
+		}
+		l.parse(f, data, object.Item)
+		return DeclaresApps(f.Objects())
+	}
+	if files.Package == nil || files.Package.BeneathKptfile || !slices.ContainsFunc(files.All, declares) {
+		return Survey{}, false
+	}
+	s := l.AsRepository(dir)
+	s.opened = l.findClusters(s)
+	return s, s.opened.Found == nil || s.opened.Found.FromAppliers
 }
 
 func (configs configObjects) repository() (r config.Repository) {
@@ -72,34 +116,6 @@ func (configs configObjects) repository() (r config.Repository) {
 		r = overrides.Repository
 	}
 	return r
-}
-
-// ConfigName is the file that pregen init writes.
-const ConfigName = "pregen.yaml"
-
-// configAtTop returns the object in ConfigFile, or else the Pregens among a folder's own files.
-func (l *Loader) configAtTop(dir string) configObjects {
-	if l.ConfigFile != "" {
-		configs, _ := l.withConfigFile(nil)
-		return configs
-	}
-	var configs configObjects
-	children, _ := fs.ReadDir(l.FS, filepath.ToSlash(dir))
-	for _, child := range children {
-		if !child.Type().IsRegular() || !build.IsManifestName(child.Name()) {
-			continue
-		}
-		name := filepath.Join(dir, child.Name())
-		if data, err := fs.ReadFile(l.FS, filepath.ToSlash(name)); err == nil && bytes.Contains(data, []byte(object.Config.Name)) {
-			file, _ := manifest.Parse(data, object.Origin{File: name, Path: child.Name()})
-			for _, o := range file.Objects() {
-				if o.ID.Kind.Group == object.Config.Group {
-					configs = append(configs, configObject{o, dir})
-				}
-			}
-		}
-	}
-	return configs
 }
 
 // buildFolder returns the folder to build for a path: a chart or, outside a kpt package,
@@ -122,7 +138,7 @@ func (l *Loader) buildFolder(path string) string {
 		}
 		return dir
 	}
-	if k := l.KustomizationIn(resolved); k != nil && !l.exists(filepath.Join(resolved, kptfile)) && k.needsBuild(resolved) {
+	if k := l.kustomizationIn(resolved, l.bound(resolved)); k != nil && !l.exists(filepath.Join(resolved, kptfile)) && k.needsBuild(resolved) {
 		return dir
 	}
 	return ""
@@ -135,7 +151,8 @@ func (l *Loader) holdsBuild(path string, roles []string) bool {
 	if _, onDisk := l.FS.(OS); err != nil || !onDisk {
 		return false
 	}
-	ignore, _ := l.krmignore(root)
+	bound := l.bound(root)
+	ignore, _ := l.krmignore(root, bound)
 	roles = lists.Map(roles, l.mustRealPath)
 	var holds func(dir string) bool
 	holds = func(dir string) bool {
@@ -151,7 +168,7 @@ func (l *Loader) holdsBuild(path string, roles []string) bool {
 		case has(func(name string) bool { return name == chartFile }):
 			return true
 		case has(isKustomizationName):
-			if k := l.KustomizationIn(dir); k != nil && k.needsBuild(root) {
+			if k := l.kustomizationIn(dir, bound); k != nil && k.needsBuild(root) {
 				return true
 			}
 		}

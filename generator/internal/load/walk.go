@@ -2,6 +2,7 @@ package load
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"iter"
@@ -28,11 +29,14 @@ type walker struct {
 	*Loader
 	found Files
 	errs  diag.List
+	// confinement is the folder that no link may leave, or "". bound is that, or the current path's own.
+	confinement, bound string
 }
 
 // find returns the files behind paths, each once and not yet read.
-func (l *Loader) find(paths []string) (*Files, diag.List) {
-	w := walker{Loader: l}
+// confinement, unless it is "", is the folder that links must not leave.
+func (l *Loader) find(paths []string, confinement string) (*Files, diag.List) {
+	w := walker{Loader: l, confinement: confinement}
 	for _, name := range paths {
 		known, errs := len(w.found.All), len(w.errs)
 		if err := w.add(name); err != nil {
@@ -69,8 +73,12 @@ func (w *walker) add(name string) error {
 	if !root.Whole {
 		root.Name, root.Dir = filepath.Dir(name), filepath.Dir(resolved)
 	}
+	if w.Untrusted && w.leavesHome(name) {
+		return errLinkLeaves
+	}
+	w.bound = cmp.Or(w.confinement, w.untrustedBound(root.Dir))
 	root.Kptfile = w.exists(root.Join(kptfile))
-	root.BeneathKptfile = !root.Kptfile && w.liesInPackage(root.Dir)
+	root.BeneathKptfile = !root.Kptfile && w.liesInPackage(root.Dir, w.bound)
 	if w.found.Package == nil || root.seesMore(w.found.Package) {
 		w.found.Package = root
 	}
@@ -98,11 +106,11 @@ func (l *Loader) above(dir string) iter.Seq[string] {
 }
 
 // liesInPackage reports whether kpt would read a folder as a part of a package above it.
-func (l *Loader) liesInPackage(dir string) bool {
+func (l *Loader) liesInPackage(dir, bound string) bool {
 	folders := []string{dir}
 	for parent := range l.above(dir) {
 		if l.exists(filepath.Join(parent, kptfile)) {
-			ignore, _ := l.krmignore(parent)
+			ignore, _ := l.krmignore(parent, bound)
 			return !slices.ContainsFunc(folders, func(folder string) bool {
 				return strings.HasPrefix(filepath.Base(folder), ".") || ignore.Match(folder, true)
 			})
@@ -112,9 +120,11 @@ func (l *Loader) liesInPackage(dir string) bool {
 	return false
 }
 
-func (l *Loader) krmignore(dir string) (gitignore.IgnoreMatcher, error) {
-	patterns, err := fs.ReadFile(l.FS, filepath.ToSlash(filepath.Join(dir, ".krmignore")))
-	if errors.Is(err, fs.ErrNotExist) {
+func (l *Loader) krmignore(dir, bound string) (gitignore.IgnoreMatcher, error) {
+	patterns, err := l.peek(filepath.Join(dir, ".krmignore"), bound)
+	if refusal, is := errors.AsType[*diag.Diagnostic](err); is {
+		err = refusal.Prefixf("its .krmignore ")
+	} else if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
 	return gitignore.NewGitIgnoreFromReader(dir, bytes.NewReader(patterns)), err
@@ -127,7 +137,7 @@ func (w *walker) walk(root *Root, folder string, ignore gitignore.IgnoreMatcher)
 	switch {
 	case folder == "." || w.exists(filepath.Join(dir, kptfile)):
 		var err error
-		if ignore, err = w.krmignore(dir); err != nil {
+		if ignore, err = w.krmignore(dir, w.bound); err != nil {
 			return err
 		}
 		if folder != "." {
@@ -165,17 +175,10 @@ func (w *walker) walk(root *Root, folder string, ignore gitignore.IgnoreMatcher)
 
 func (w *walker) addFile(f *File, mode fs.FileMode) {
 	if mode&fs.ModeSymlink != 0 {
-		// A broken link is reported when it is read.
-		if resolved, err := w.realPath(f.Real); err == nil {
-			f.Real = resolved
-		}
+		// A link that is broken or refused is reported when it is read.
+		f.Real, f.refused = w.checkFile(f.Real, w.bound)
 	} else if !mode.IsRegular() {
 		return
 	}
 	w.found.All = append(w.found.All, f)
-}
-
-// isOutput reports whether a folder is one that --out writes, and so no input.
-func (l *Loader) isOutput(dir string) bool {
-	return dir == l.Build.Output || l.exists(filepath.Join(dir, build.OutputMarker))
 }
