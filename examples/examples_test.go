@@ -52,7 +52,7 @@ var hostless = []example{
 }
 
 // hosted are the examples that only the e2e tests can run.
-var hosted = []string{"argocd", "flux", "helm", "kustomize-generator", "kustomize-transformer", "rendered-branch"}
+var hosted = []string{"argocd", "flux", "helm", "kustomize-generator", "kustomize-transformer", "pull-request", "rendered-branch"}
 
 func (e example) path(name string) string { return filepath.Join("examples", e.name, name) }
 func (e example) expected() string        { return e.path(".expected/rendered.yaml") }
@@ -120,6 +120,9 @@ func TestEveryExampleHasAReadmeAResultAndATest(t *testing.T) {
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
 			assert.Contains(t, read(t, "README.md"), "]("+name+")", "the index lacks it")
+			if name == "pull-request" {
+				return // It renders no objects. The e2e tests run its scripts.
+			}
 			checked := expects.FindAllStringSubmatch(read(t, filepath.Join(name, "README.md")), -1)
 			assert.NotEmpty(t, checked, "no command in the README has an expected result")
 			for _, match := range checked {
