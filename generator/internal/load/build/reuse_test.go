@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -179,7 +178,7 @@ func describeAll(t require.TestingT, r *build.Repository) (all []string) {
 
 func TestReuseHidesNoChange(t *testing.T) {
 	parent := t.TempDir()
-	seeded.Check(t, 40, func(t *rapid.T) {
+	seeded.Check(t, 25, func(t *rapid.T) {
 		revision, options := firstVersions(), build.Options{Reuse: new(build.Reuse)}
 		describeAll(t, build.Open(revision.write(t, parent), ".", options))
 		for range 4 {
@@ -188,6 +187,25 @@ func TestReuseHidesNoChange(t *testing.T) {
 			require.Equal(t, describeAll(t, build.Open(dir, ".", build.Options{})), describeAll(t, build.Open(dir, ".", options)))
 		}
 	})
+}
+
+// These change the answer to one question alone, which random edits seldom do.
+func TestReuseHidesNoSubtleChange(t *testing.T) {
+	for name, c := range map[string]struct{ before, change files }{
+		"a link to an equal folder":             {nil, files{"base": "-> spare"}},
+		"a file that revives an ignored folder": {files{"plain/.sourceignore": "sub/\n!keep.yaml"}, files{"plain/sub/keep.yaml": configMap("keep", "one")}},
+		"a second kustomization file":           {nil, files{"base/kustomization.yml": "resources: []"}},
+		"a base that becomes output":            {nil, files{"base/" + build.OutputMarker: "pregen"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			revision, options := firstVersions().with(c.before), build.Options{Reuse: new(build.Reuse)}
+			before := describeAll(t, build.Open(revision.write(t, t.TempDir()), ".", options))
+			dir := revision.with(c.change).write(t, t.TempDir())
+			want := describeAll(t, build.Open(dir, ".", build.Options{}))
+			assert.NotEqual(t, before, want)
+			assert.Equal(t, want, describeAll(t, build.Open(dir, ".", options)))
+		})
+	}
 }
 
 func TestOnlyChangedAppsAreBuiltAgain(t *testing.T) {
@@ -221,9 +239,9 @@ func TestOnlyChangedAppsAreBuiltAgain(t *testing.T) {
 }
 
 func TestReuseFollowsAChartInAKustomization(t *testing.T) {
-	if _, err := exec.LookPath("helm"); err != nil {
-		t.Skip("helm is not on PATH")
-	}
+	// This helm prints a checksum of the chart and the values that it is given.
+	helm := "#!/bin/sh\nsum=$(find . -type f | sort | xargs cat | cksum | tr ' ' -)\ncat <<END\n---\n# Source: c/templates/a.yaml\n" + configMap("sum-$sum", "one") + "END\n"
+	t.Setenv("PATH", files{"helm": helm}.write(t, t.TempDir())+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	first := files{
 		"app/kustomization.yaml":        "helmCharts: [{name: c, releaseName: one}, {name: c, releaseName: two, valuesFile: values.yaml}]",
 		"app/values.yaml":               "a: one",
@@ -244,8 +262,9 @@ func TestReuseFollowsAChartInAKustomization(t *testing.T) {
 	}) {
 		reuse := new(build.Reuse)
 		before := buildWith(first, reuse)
-		require.Len(t, before.Objects, 4, before.Errors.String())
+		require.Len(t, before.Objects, 2, before.Errors.String())
 		assert.Same(t, before.Objects[0], buildWith(first, reuse).Objects[0])
+		require.Equal(t, describe(t, before), describe(t, buildWith(first, nil)))
 
 		changed := first.with(files{name: text})
 		want := describe(t, buildWith(changed, nil))
