@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -50,13 +51,18 @@ type loading struct {
 func (a *app) load(loader *load.Loader, paths []string, how loading) (*input, error) {
 	a.progress.show("reading")
 	survey, errs := loader.Survey(paths)
-	switch err := a.failIfAny(errs); {
-	case err != nil:
+	if err := a.failIfAny(errs); err != nil {
 		return nil, err
+	}
+	return a.loadSurveyed(loader, survey, how)
+}
+
+func (a *app) loadSurveyed(loader *load.Loader, survey load.Survey, how loading) (*input, error) {
+	switch {
 	case survey.Repository != "":
 		return a.loadRepository(loader, survey, how)
 	case len(a.clusters) > 0:
-		return nil, fmt.Errorf("--cluster: %s is no repository; run pregen init there to make it one", paths[0])
+		return nil, fmt.Errorf("--cluster: %s is no repository; run pregen init there to make it one", cmp.Or(slices.Concat(survey.Builds, survey.Files)...))
 	}
 	files, unread := a.read(loader, survey.Files)
 	if how.keep != nil {

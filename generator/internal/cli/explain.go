@@ -91,6 +91,10 @@ func (a *app) printReport(r interface{ Text(diag.Palette) string }, format strin
 	if format == "text" {
 		return a.print(r.Text(paletteOf(a.stdout)))
 	}
+	return a.printJSON(r)
+}
+
+func (a *app) printJSON(r any) error {
 	a.progress.stop()
 	encoder := json.NewEncoder(a.stdout)
 	encoder.SetIndent("", "  ")

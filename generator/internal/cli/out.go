@@ -2,14 +2,12 @@ package cli
 
 import (
 	"errors"
-	"strings"
 
 	"github.com/pregen-dev/pregen/generator/internal/cli/inplace"
 	"github.com/pregen-dev/pregen/generator/internal/cli/outdir"
 	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/load"
 	"github.com/pregen-dev/pregen/generator/internal/load/build"
-	"github.com/pregen-dev/pregen/generator/internal/render"
 	"github.com/pregen-dev/pregen/generator/internal/render/reconcile"
 	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
@@ -24,9 +22,7 @@ func (a *app) renderOut(loader *load.Loader, paths []string, dir string, generat
 	if err != nil {
 		return err
 	}
-	var changes []inplace.Change
-	var results []*render.Result
-	var diffs []func(diag.Palette) string
+	var plans []planned
 	for i, c := range in.clusters {
 		c.Input.Package = reconcile.Package{Stored: true}
 		result := a.render(c.Input)
@@ -46,7 +42,7 @@ func (a *app) renderOut(loader *load.Loader, paths []string, dir string, generat
 			a.say("pregen: in the cluster %s:", c.Name)
 		}
 		err = errors.Join(err, a.report(reported))
-		changes, results, diffs = append(changes, own...), append(results, result), append(diffs, diffOf(own, result.Redactor()))
+		plans = append(plans, planned{c.Name, own, result})
 	}
 	if err != nil {
 		return err
@@ -57,8 +53,5 @@ func (a *app) renderOut(loader *load.Loader, paths []string, dir string, generat
 			return a.failIfAny(diag.List{diag.InFile(dir, 0).Errorf("cannot be made: %v", build.Cause(err)).Curef("give --out a folder that you may write")})
 		}
 	}
-	show := func(palette diag.Palette) string {
-		return strings.Join(lists.Map(diffs, func(diff func(diag.Palette) string) string { return diff(palette) }), "")
-	}
-	return a.apply(files, changes, show, check, summary(results...))
+	return a.applyPlans(files, plans, check)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/pregen-dev/pregen/generator/internal/cli/diff"
 	"github.com/pregen-dev/pregen/generator/internal/cli/inplace"
 	"github.com/pregen-dev/pregen/generator/internal/cli/prepare"
 	"github.com/pregen-dev/pregen/generator/internal/load"
@@ -74,7 +75,10 @@ func (a *app) prepare(loader *load.Loader, paths []string, check, handedOver boo
 		return err
 	}
 	summary := fmt.Sprintf("pregen: %d given a placeholder name, %d marked local config", result.Named, result.Marked)
-	return a.apply(files, changes, diffOf(changes, result.Redactor), check, summary)
+	if !check {
+		return a.commit(files, changes, summary)
+	}
+	return errors.Join(a.print(diff.Diff(changes, result.Redactor, paletteOf(a.stdout))), a.checked(changes, summary))
 }
 
 // filesToPrepare reads the paths. Of a repository, it leaves unread the templates and fixtures that no app reaches.

@@ -15,11 +15,13 @@ import (
 	"github.com/pregen-dev/pregen/generator/internal/cli/diff"
 	"github.com/pregen-dev/pregen/generator/internal/cli/inplace"
 	"github.com/pregen-dev/pregen/generator/internal/cli/outdir"
+	"github.com/pregen-dev/pregen/generator/internal/cli/review"
+	"github.com/pregen-dev/pregen/generator/internal/compare"
 	"github.com/pregen-dev/pregen/generator/internal/diag"
-	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
 	"github.com/pregen-dev/pregen/generator/internal/load"
 	"github.com/pregen-dev/pregen/generator/internal/manifest"
 	"github.com/pregen-dev/pregen/generator/internal/render"
+	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
 
 func (a *app) renderCommand() *cobra.Command {
@@ -126,28 +128,49 @@ func (a *app) renderInPlace(loader *load.Loader, paths []string, check bool) err
 	if err := a.report(result.Report(append(errs, inplace.Unlisted(files, changes)...)...)); err != nil {
 		return err
 	}
-	return a.apply(files, changes, diffOf(changes, result.Redactor()), check, summary(result))
+	return a.applyPlans(files, []planned{{changes: changes, result: result}}, check)
 }
 
-func diffOf(changes []inplace.Change, redactor *redact.Redactor) func(diag.Palette) string {
-	return func(palette diag.Palette) string { return diff.Diff(changes, redactor, palette) }
+// planned is the changes that one render makes to files.
+type planned struct {
+	cluster string
+	changes []inplace.Change
+	result  *render.Result
 }
 
-// apply makes changes to files or, with check set, shows them.
-func (a *app) apply(files *load.Files, changes []inplace.Change, show func(diag.Palette) string, check bool, summary string) error {
+// applyPlans makes the changes of some renders or, with check set, shows them, and what a cluster would see of them.
+func (a *app) applyPlans(files *load.Files, plans []planned, check bool) error {
+	changes := slices.Concat(lists.Map(plans, func(p planned) []inplace.Change { return p.changes })...)
+	counts := summary(lists.Map(plans, func(p planned) *render.Result { return p.result })...)
 	if !check {
-		// Only here does an interrupt leave something to clean up.
-		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-		defer stop()
-		if err := a.failIfAny(inplace.Commit(ctx, files, changes)); err != nil {
+		return a.commit(files, changes, counts)
+	}
+	var report compare.Report
+	for _, p := range plans {
+		if err := a.print(diff.Diff(p.changes, p.result.Redactor(), paletteOf(a.stdout))); err != nil {
 			return err
 		}
-		a.say("%s; %s changed", summary, diag.Count(len(changes), "file"))
-		return nil
+		report.Clusters = append(report.Clusters, compare.Cluster{Name: p.cluster, Changes: diff.Objects(p.changes, p.result)})
 	}
-	if err := a.print(show(paletteOf(a.stdout))); err != nil {
+	if len(changes) > 0 {
+		a.say("pregen: the cluster would see %s", review.Summary(report))
+	}
+	return a.checked(changes, counts)
+}
+
+func (a *app) commit(files *load.Files, changes []inplace.Change, summary string) error {
+	// Only here does an interrupt leave something to clean up.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	if err := a.failIfAny(inplace.Commit(ctx, files, changes)); err != nil {
 		return err
 	}
+	a.say("%s; %s changed", summary, diag.Count(len(changes), "file"))
+	return nil
+}
+
+// checked ends a --check, which fails if anything would change.
+func (a *app) checked(changes []inplace.Change, summary string) error {
 	a.say("%s; %s would change", summary, diag.Count(len(changes), "file"))
 	if len(changes) > 0 {
 		return errFailed

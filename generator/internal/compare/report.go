@@ -58,7 +58,7 @@ type Change struct {
 	// Object is such as Deployment/shop/web or Namespace/shop. For a rerun it has the new name.
 	Object string `json:"object"`
 	Type   Type   `json:"change"`
-	// Rule is POLICY/RULE for a generated object.
+	// Rule is, for a generated object, such as ClusterPolicy/defaults/limits.
 	Rule string `json:"rule"`
 	// Causes say why a Job runs again, such as "ConfigMap flags: key LEVEL".
 	Causes []string `json:"causes"`

@@ -2,6 +2,7 @@ package load
 
 import (
 	"maps"
+	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -34,7 +35,7 @@ func addApps(in *render.Input, apps []*gitops.App) {
 			origin.App = applied
 			switch o = inNamespace(o, app.Namespace, kinds); {
 			case o.ID.Kind == object.Config:
-				in.Diagnostics = append(in.Diagnostics, checkInnerConfig(o, in.Config)...)
+				// A repository has one config, at its root.
 			case app.Release:
 				origin.Role = object.FromTriggers
 				released = append(released, o.WithOrigin(origin))
@@ -64,6 +65,23 @@ func addApps(in *render.Input, apps []*gitops.App) {
 	hidden := slices.Concat(released, assumed)
 	markRepeats(hidden, kinds)
 	in.Extra = append(slices.DeleteFunc(hidden, func(o *object.Object) bool { return o.Origin.Repeats != nil }), in.Extra...)
+}
+
+// checkInnerConfigs looks in the apps' folders too, since a build need not list its config.
+func (r *Repository) checkInnerConfigs(apps []*gitops.App) (warnings diag.List) {
+	seen := map[string]bool{}
+	for _, app := range apps {
+		objects := app.Objects
+		if name := path.Join(app.Path, ConfigName); r.follower.Repository != nil && r.follower.Repository.Exists(name) {
+			objects = slices.Concat(objects, r.follower.Repository.Read(name).Objects)
+		}
+		for _, o := range objects {
+			if o.ID.Kind == object.Config && !seen[o.Origin.File] {
+				seen[o.Origin.File], warnings = true, append(warnings, checkInnerConfig(o, r.shared.Config)...)
+			}
+		}
+	}
+	return warnings
 }
 
 // checkInnerConfig warns of a config in an app that is not like the repository's, which alone counts.

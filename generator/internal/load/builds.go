@@ -29,21 +29,26 @@ func (l *Loader) open(root, name string) (r *build.Repository, inside string) {
 		if l.repositories == nil {
 			l.repositories = map[string]*build.Repository{}
 		}
-		r = build.Open(root, spelt, l.Build)
+		disk, _ := l.FS.(OS)
+		r = build.Open(disk.onDisk(root), spelt, l.Build)
 		l.repositories[root] = r
 	}
 	return r, filepath.ToSlash(inside)
 }
 
 // buildAlone builds a folder that is no app of a repository. It may read its git repository
-// or, outside one, the working directory. If it lies in neither, it may read only itself.
+// or, outside one, the working directory. In neither, nothing tells where its repository ends:
+// a chart reads only itself, and an overlay the bases that it names.
 func (l *Loader) buildAlone(name, namespace string, confined bool) build.Result {
 	if l.leavesHome(name) {
 		return build.Failed(errLinkLeaves.At(diag.InFile(name, 0)))
 	}
-	root := l.bound(l.mustRealPath(name))
+	dir := l.mustRealPath(name)
+	root := l.bound(dir)
 	if confined {
 		root = l.mustRealPath(cmp.Or(l.confinement, "."))
+	} else if l.home(dir) == "" && !l.exists(filepath.Join(dir, chartFile)) {
+		root = filepath.VolumeName(dir) + string(filepath.Separator)
 	}
 	l.progress("building")
 	r, inside := l.open(root, name)
@@ -67,8 +72,7 @@ func (l *Loader) buildAlone(name, namespace string, confined bool) build.Result 
 
 // originIn returns the origin of an object that was built.
 func originIn(result build.Result, o *object.Object) object.Origin {
-	unstable := slices.ContainsFunc(result.Unstable[o.Source], func(field build.Field) bool { return len(field) == 0 || field[0] != "metadata" })
-	return object.Origin{File: o.Origin.File, Line: o.Origin.Line, Index: o.Origin.Index, Unstable: unstable}
+	return object.Origin{File: o.Origin.File, Line: o.Origin.Line, Index: o.Origin.Index, Unstable: result.Unstable[o.Source]}
 }
 
 func (l *Loader) progress(stage string) {

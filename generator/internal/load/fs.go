@@ -10,25 +10,62 @@ import (
 
 // OS is the machine's file system. Unlike os.DirFS it takes every name that the
 // system takes: one that is absolute, leads upwards, or is not UTF-8.
-type OS struct{}
+type OS struct {
+	// revision, if set, is a copy of a work tree that is shown in its place.
+	workTree, revision, workingDir string
+}
 
 // Open opens a file.
-func (OS) Open(name string) (fs.File, error) { return os.Open(name) }
+func (o OS) Open(name string) (fs.File, error) { return os.Open(o.onDisk(name)) }
 
 // Stat describes a file without opening it, which would block on a pipe.
-func (OS) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }
+func (o OS) Stat(name string) (fs.FileInfo, error) { return os.Stat(o.onDisk(name)) }
 
 // RealPath returns an absolute path with no link in it. A pipe, such as a
 // shell's process substitution, has none and keeps its own.
-func (OS) RealPath(name string) (string, error) {
-	absolute, err := filepath.Abs(name)
+func (o OS) RealPath(name string) (string, error) {
+	absolute, err := filepath.Abs(o.onDisk(name))
 	if err != nil {
 		return "", err
 	}
 	if info, err := os.Stat(absolute); err != nil || info.Mode()&fs.ModeNamedPipe != 0 {
-		return absolute, err
+		return rebase(absolute, o.revision, o.workTree), err
 	}
-	return filepath.EvalSymlinks(absolute)
+	resolved, err := filepath.EvalSymlinks(absolute)
+	return rebase(resolved, o.revision, o.workTree), err
+}
+
+// onDisk returns where a file lies: in the revision, if its name leads into the work tree.
+func (o OS) onDisk(name string) string {
+	if o.revision == "" {
+		return name
+	}
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(o.workingDir, name)
+	}
+	if !within(name, o.workTree) {
+		name = o.entering(filepath.Clean(name))
+	}
+	return rebase(name, o.workTree, o.revision)
+}
+
+// entering resolves the links in a path as far as the work tree. Those within it are the revision's to resolve.
+func (o OS) entering(name string) string {
+	if dir := filepath.Dir(name); dir != name {
+		name = filepath.Join(o.entering(dir), filepath.Base(name))
+	}
+	if resolved, err := filepath.EvalSymlinks(name); err == nil && !within(name, o.workTree) {
+		return resolved
+	}
+	return name
+}
+
+// rebase returns a path in one folder as the same path in another.
+func rebase(name, from, to string) string {
+	if relative, err := filepath.Rel(from, name); from != "" && err == nil && filepath.IsLocal(relative) {
+		return filepath.Join(to, relative)
+	}
+	return name
 }
 
 // realPathFS is a file system in which a file can have several names.

@@ -117,20 +117,28 @@ type Cluster struct {
 	Input render.Input
 }
 
-// Build builds the apps of a cluster.
+// Build builds the apps of a cluster, and makes them the input of a render.
 func (r *Repository) Build(cluster config.Cluster) *Cluster {
-	var apps []*gitops.App
+	return r.WithApps(cluster.Name, r.Apps(cluster))
+}
+
+// Apps builds the apps of a cluster.
+func (r *Repository) Apps(cluster config.Cluster) (apps []*gitops.App) {
 	if r.Found != nil {
 		apps = r.Found.Apps[cluster.Name]
 	}
 	if apps == nil {
 		apps = r.follower.Follow(cluster)
 	}
-	apps = gitops.CheckOutput(r.follower.Repository, apps, r.searched)
+	return gitops.CheckOutput(r.follower.Repository, apps, r.searched)
+}
+
+// WithApps returns a cluster that has some apps, which may be another revision's.
+func (r *Repository) WithApps(name string, apps []*gitops.App) *Cluster {
 	in := r.shared
-	in.Extra, in.Diagnostics = slices.Clone(in.Extra), slices.Clone(in.Diagnostics)
+	in.Extra, in.Diagnostics = slices.Clone(in.Extra), slices.Concat(in.Diagnostics, r.checkInnerConfigs(apps))
 	addApps(&in, apps)
-	return &Cluster{Name: cluster.Name, Apps: apps, Input: in}
+	return &Cluster{Name: name, Apps: apps, Input: in}
 }
 
 // Reaches returns a test of whether an app of some clusters reads a file, given by its real path.

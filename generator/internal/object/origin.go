@@ -36,8 +36,8 @@ type Origin struct {
 	Nested bool
 	// Partial is set where the rest of the object's package may be missing from the input.
 	Partial bool
-	// Unstable is set if a chart gives it another content on each build.
-	Unstable bool
+	// Unstable has the fields that a chart gives another value on each build: a string for each key, and an int for each index.
+	Unstable [][]any
 	Role     Role
 	// App is set in a repository. Repeats is set there if another app holds the
 	// object too: that one triggers and is looked up, and this one only comes out.
@@ -52,6 +52,11 @@ type App struct {
 	Labels, Annotations map[string]string
 	// Unfilled has the variables that Flux will still fill in, by object and field.
 	Unfilled map[*Source]map[string]string
+}
+
+// HasUnstableContent reports whether more than the metadata differs from one build to the next.
+func (o Origin) HasUnstableContent() bool {
+	return slices.ContainsFunc(o.Unstable, func(field []any) bool { return len(field) == 0 || field[0] != "metadata" })
 }
 
 // AppName returns the name of the object's app, or "" outside a repository.

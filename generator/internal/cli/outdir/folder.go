@@ -17,12 +17,13 @@ import (
 	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/load"
 	"github.com/pregen-dev/pregen/generator/internal/load/build"
+	"github.com/pregen-dev/pregen/generator/internal/load/gitops"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
 
 // header starts each file. It and the record are stored formats: either tells that a file is pregen's.
-const header = "# Written by pregen. Edits do not last.\n"
+const header = gitops.OutputHeader + "\n"
 
 // record is the content of a cluster's marker file.
 type record struct {
@@ -114,7 +115,7 @@ func (f *Folder) foreign() (names []string) {
 		}
 	}
 	for _, name := range object.SortedKeys(f.files) {
-		if !recorded[name] && !hasHeader(f.files[name]) {
+		if !recorded[name] && !gitops.HasOutputHeader(f.files[name]) {
 			names = append(names, name)
 		}
 	}
@@ -148,7 +149,7 @@ func (f *Folder) changes(cluster string, have, want map[string][]byte) (changes 
 			continue
 		}
 		// Anyone can edit the record, so it alone removes nothing.
-		if want[name] == nil && !hasHeader(have[name]) {
+		if want[name] == nil && !gitops.HasOutputHeader(have[name]) {
 			errs.Add(f.notOurs(path.Join(cluster, name)))
 		}
 		change, err := inplace.NewChange(f.root, path.Join(cluster, name), have[name], want[name])
@@ -164,8 +165,6 @@ func sameText(a, b []byte) bool {
 	withLF := func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
 	return bytes.Equal(withLF(a), withLF(b))
 }
-
-func hasHeader(text []byte) bool { return bytes.HasPrefix(text, []byte(strings.TrimSpace(header))) }
 
 func (f *Folder) notOurs(file string) *diag.Diagnostic {
 	return diag.InFile(f.root.Name, 0).Errorf("holds %s, which pregen did not write", file).Curef("give --out a folder of its own, or move that file away")

@@ -121,7 +121,7 @@ func (st style) notes(e *entry, differences []difference, limit int) (notes []no
 	for _, field := range first(e.immutable, limit) {
 		text := st.quote(field.Path) + " cannot change"
 		if field.Cure != "" {
-			text += ". Cure: " + st.quote(field.Cure)
+			text += ". Fix: " + st.quote(field.Cure)
 		}
 		notes = append(notes, note{text: text})
 	}
@@ -141,7 +141,7 @@ func (st style) notes(e *entry, differences []difference, limit int) (notes []no
 	}
 	rest = len(e.immutable) + len(e.causes) + len(e.fields) - len(notes)
 	if e.cure != "" {
-		notes = append(notes, note{text: "Cure: " + st.quote(e.cure)})
+		notes = append(notes, note{text: "Fix: " + st.quote(e.cure)})
 	}
 	return notes, rest
 }

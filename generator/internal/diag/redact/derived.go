@@ -70,7 +70,7 @@ func (r *Redactor) names(o *object.Object) []string {
 // taintedNames returns the names in which more is unaccounted for than a present value of a Secret.
 func (r *Redactor) taintedNames(o *object.Object) (names []string) {
 	for _, name := range r.names(o) {
-		if r.authored().lacks(name, anyWord) && r.authored().lacks(strings.ReplaceAll(r.present().Replace(name), hidden, " "), anyWord) {
+		if r.authored().lacks(name, anyWord) && r.authored().lacks(strings.ReplaceAll(r.present().Replace(name), Hidden, " "), anyWord) {
 			names = append(names, name, inFileName(name))
 		}
 	}

@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	hiddenChanged = "(hidden, changed)"
+	// HiddenChanged stands for one that differs from its earlier value.
+	HiddenChanged = "(hidden, changed)"
 	lastApplied   = "kubectl.kubernetes.io/last-applied-configuration"
 )
 
@@ -20,7 +21,7 @@ func (r *Redactor) Object(o *object.Object, earlier map[string]any) map[string]a
 		hideLiterals(value["spec"])
 	}
 	if IsSecret(o.ID.Kind) && o.Annotation(lastApplied) != "" {
-		value = object.WithAnnotation(value, lastApplied, hidden)
+		value = object.WithAnnotation(value, lastApplied, Hidden)
 	}
 	if o.Generated() {
 		r.hideGenerated(o, value, earlier)
@@ -91,14 +92,14 @@ func (r *Redactor) hideLines(text string, suspect func(word string) bool) string
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
 		if r.unaccounted(line, suspect) {
-			lines[i] = hidden
+			lines[i] = Hidden
 		}
 	}
 	return strings.Join(lines, "\n")
 }
 
 func (r *Redactor) unaccounted(text string, suspect func(word string) bool) bool {
-	text = strings.ReplaceAll(text, hidden, " ")
+	text = strings.ReplaceAll(text, Hidden, " ")
 	return r.open().lacks(text, suspect) && r.open().lacks(withoutHashes(text), suspect)
 }
 
@@ -145,9 +146,9 @@ func hideAll(value, earlier any) any {
 		return items
 	}
 	if earlier != nil && !object.Equal(value, earlier) {
-		return hiddenChanged
+		return HiddenChanged
 	}
-	return hidden
+	return Hidden
 }
 
 // hideLiterals hides, in place, the parts of a policy that may spell out a Secret.

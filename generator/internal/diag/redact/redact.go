@@ -22,7 +22,8 @@ import (
 )
 
 const (
-	hidden = "(hidden)"
+	// Hidden stands for a value that is not shown.
+	Hidden = "(hidden)"
 	// shortest is the length from which a text is taken for a Secret's value.
 	// Shorter ones would match by chance.
 	shortest = 6
@@ -157,7 +158,7 @@ func replacerOf(lists ...[]string) *strings.Replacer {
 	var pairs []string
 	for _, value := range slices.Compact(values) {
 		if len(value) >= shortest {
-			pairs = append(pairs, value, hidden)
+			pairs = append(pairs, value, Hidden)
 		}
 	}
 	return strings.NewReplacer(pairs...)

@@ -36,9 +36,9 @@ func URLs(text string) string {
 	return urlPattern.ReplaceAllStringFunc(text, func(url string) string {
 		scheme, user, rest := splitUser(url)
 		if user != "" {
-			scheme += hidden + "@"
+			scheme += Hidden + "@"
 		}
-		return scheme + secretQuery.ReplaceAllString(rest, "${1}"+hidden)
+		return scheme + secretQuery.ReplaceAllString(rest, "${1}"+Hidden)
 	})
 }
 

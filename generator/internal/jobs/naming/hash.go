@@ -23,9 +23,8 @@ type Input struct {
 	ID     object.ID
 	Digest object.Digest
 	// Rerun is set if rerun-on lists the object, and not if the template refers to it.
-	Rerun bool
-
-	object *object.Object
+	Rerun  bool
+	Object *object.Object
 }
 
 // mutableFields are the fields of a Job's spec that the API server lets change.

@@ -33,7 +33,7 @@ func (r *renaming) checkHash(j *job, data HashData) {
 		}
 		// A digest has no namespace, so a namesake's may stand in for that of the Job's own.
 		for _, input := range data.Inputs {
-			if id, _ := r.kinds.Locate(input.object.ID); id.Kind == u.kind && id.Name == u.name && id.Namespace != j.namespace {
+			if id, _ := r.kinds.Locate(input.Object.ID); id.Kind == u.kind && id.Name == u.name && id.Namespace != j.namespace {
 				r.report(j.Object, warn(j.Object, "", "the hash cannot tell its %s from %s", u.kind.Name, id).
 					Curef("leave that one out of %s, or allow this", object.RerunAnnotation))
 				return
@@ -50,7 +50,7 @@ func (r *renaming) checkHash(j *job, data HashData) {
 			}
 		}
 	})
-	if j.Origin.Unstable || slices.ContainsFunc(data.Inputs, func(input Input) bool { return input.object.Origin.Unstable }) {
+	if j.Origin.HasUnstableContent() || slices.ContainsFunc(data.Inputs, func(input Input) bool { return input.Object.Origin.HasUnstableContent() }) {
 		r.report(j.Object, j.Place("").Warnf(diag.Unstable, "gets a new name, and runs, on each render").
 			Curef("its chart computes a random value or the time in it, or in what it uses: give that as a value instead"))
 	}
@@ -64,7 +64,7 @@ func (r *renaming) checkHash(j *job, data HashData) {
 
 // checkInput is checkHash for one of a Job's inputs.
 func (r *renaming) checkInput(j *job, input Input, all []Input) {
-	o := input.object
+	o := input.Object
 	inspect(inputContent(o.ID.Kind, o.Value), nil, func(path fieldPath, value any) {
 		d, text := lostInDigest(path, value), object.Text(value)
 		// Other text may well be a program's own template.
@@ -80,7 +80,7 @@ func (r *renaming) checkInput(j *job, input Input, all []Input) {
 	if other := r.jobs[o]; other != nil && other.prefix != "" {
 		eachUse(o.Value["spec"], "", func(u use) {
 			for _, c := range r.used(other, u, other.namespace) {
-				if !slices.ContainsFunc(all, func(own Input) bool { return own.object == c.Object }) {
+				if !slices.ContainsFunc(all, func(own Input) bool { return own.Object == c.Object }) {
 					r.report(j.Object, j.Place(annotationField(object.RerunAnnotation)).Warnf(diag.Unhashed, "%s/%s reruns only %s", u.kind.Name, u.name, other.prefix).
 						Curef("list it here too: of a Job in this list, only the pod template counts"))
 				}

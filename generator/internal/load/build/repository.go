@@ -170,7 +170,7 @@ type Result struct {
 }
 
 // Field is a path in an object: a string for each key, an int for each index. An empty one is the whole object.
-type Field []any
+type Field = []any
 
 // Failed returns the result of a build that gave nothing.
 func Failed(errs ...*diag.Diagnostic) Result { return Result{Errors: errs} }

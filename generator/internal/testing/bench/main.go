@@ -29,16 +29,16 @@ func main() {
 	runs := flag.Int("runs", 5, "runs of each call, of which the median counts")
 	apps := flag.Int("apps", 200, "apps of the smaller repository; the larger has ten times as many")
 	growth := flag.Bool("growth", true, "measure growth too")
-	only := flag.String("only", "", "print one table: echo, growth or repository")
+	only := flag.String("only", "", "print one table: echo, growth, repository or diff")
 	flag.Parse()
-	tables := []string{"echo", "growth", "repository"}
+	tables := []string{"echo", "growth", "repository", "diff"}
 	switch {
 	case slices.Contains(tables, *only):
 		tables = []string{*only}
 	case *only != "":
 		log.Fatalf("-only takes one of %v", tables)
 	case !*growth:
-		tables = []string{"echo", "repository"}
+		tables = []string{"echo", "repository", "diff"}
 	}
 	if err := (bench{runs: max(*runs, 1), apps: max(*apps, 1)}).run(tables); err != nil {
 		log.Fatal(err)
@@ -54,7 +54,7 @@ func (b bench) run(tables []string) (err error) {
 		return err
 	}
 	fmt.Printf("%s, %s/%s, %d cores, median of %d runs\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.runs)
-	printers := map[string]func() error{"echo": b.besideEcho, "growth": b.growth, "repository": b.repository}
+	printers := map[string]func() error{"echo": b.besideEcho, "growth": b.growth, "repository": b.repository, "diff": b.diff}
 	for _, table := range tables {
 		if err := printers[table](); err != nil {
 			return err

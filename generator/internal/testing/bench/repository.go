@@ -3,6 +3,8 @@
 package main
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -46,6 +48,39 @@ func (b bench) repository() error {
 		fmt.Printf("| `pregen render`, %s | %v | %.1f× | %v | %.1f× | %.1f× |\n",
 			config, few, float64(baseline.time)/float64(few.time), many, float64(many.time)/float64(few.time), many.megabytes/few.megabytes)
 	}
+	return nil
+}
+
+// diff compares a repository with its last commit, after a change to one file.
+func (b bench) diff() error {
+	r := workload.Repository{Apps: b.apps, Config: true}
+	dir := b.path("diff")
+	if err := r.Write(dir); err != nil {
+		return err
+	}
+	for _, args := range [][]string{{"init", "--quiet"}, {"add", "."}, {"commit", "--quiet", "--message", "Add the apps"}} {
+		if _, err := b.command("git", append([]string{"-C", dir, "-c", "user.name=bench", "-c", "user.email=bench@example.com"}, args...)...).run(); err != nil {
+			return err
+		}
+	}
+	file := filepath.Join(dir, r.Overlays()[0], "kustomization.yaml")
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(file, bytes.Replace(text, []byte("newTag: v2"), []byte("newTag: v3"), 1), 0o600); err != nil {
+		return err
+	}
+	diff := b.command(b.path("pregen"), "diff", "--base", "HEAD", dir)
+	costs, err := measure(b.runs, b.command(b.path("pregen"), "render", dir), diff)
+	if err != nil {
+		return err
+	}
+	if told, err := os.ReadFile(diff.output); err != nil || !bytes.HasSuffix(told, []byte("1 rerun, 1 changed\n")) {
+		return errors.Join(err, fmt.Errorf("diff did not find the change: %s", told))
+	}
+	fmt.Printf("\n| %d apps, one file changed | Cost | Time |\n|---|---|---|\n| `pregen render` | %v | 1.00× |\n| `pregen diff --base HEAD` | %v | %.2f× |\n",
+		b.apps, costs[0], costs[1], float64(costs[1].time)/float64(costs[0].time))
 	return nil
 }
 

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
 	"github.com/pregen-dev/pregen/generator/internal/load/build"
 )
 
@@ -91,7 +92,7 @@ func (call *invocation) readValues(r *build.Repository, values Values) (data []b
 		}
 		return data, top.label, nil
 	case isURL(name) || isURL(values.InChart):
-		return nil, "", top.place("").Errorf("the values file %s is a URL", withoutCredentials(name+values.InChart)).Curef("commit the file, and give its path")
+		return nil, "", top.place("").Errorf("the values file %s is a URL", redact.WithoutCredentials(name+values.InChart)).Curef("commit the file, and give its path")
 	case name == "" && top.dir == "":
 		data, found := top.file(path.Clean(values.InChart))
 		if !found && !values.Optional {

@@ -22,11 +22,9 @@ func isFetchable(scheme string) bool { return scheme == "http" || scheme == "htt
 
 func isURL(text string) bool { return strings.Contains(text, "://") }
 
-func withoutCredentials(text string) string { return redact.WithoutCredentials(text) }
-
 // display spells a remote chart for messages.
 func (c Chart) display() string {
-	return strings.TrimRight(strings.TrimRight(withoutCredentials(c.URL), "/")+"/"+c.Name, "/")
+	return strings.TrimRight(strings.TrimRight(redact.WithoutCredentials(c.URL), "/")+"/"+c.Name, "/")
 }
 
 // fetch returns a remote chart from the cache, or pulls it there. Its error has no place.
@@ -113,7 +111,7 @@ func (c Chart) pull() ([]byte, *diag.Diagnostic) {
 		data, message, failed = attempt("--plain-http")
 	}
 	if message != "" {
-		return nil, diag.Errorf("cannot be fetched: %s", shortenPull(withoutCredentials(message))).Curef("check its URL, name and version with helm pull")
+		return nil, diag.Errorf("cannot be fetched: %s", shortenPull(redact.WithoutCredentials(message))).Curef("check its URL, name and version with helm pull")
 	}
 	return data, failed
 }

@@ -37,16 +37,21 @@ func (call *invocation) markUnstable(result *build.Result) {
 	// A value that holds {{ now }} for another program was never a template.
 	again, _ := call.chart.objectsOf(bytes.ReplaceAll(output, []byte(laterNow), []byte("now")))
 	// A name may be what differs, so objects are paired by their place in their template.
-	twins := map[object.Origin]*object.Object{}
+	type position struct {
+		file        string
+		line, index int
+	}
+	at := func(o *object.Object) position { return position{o.Origin.File, o.Origin.Line, o.Origin.Index} }
+	twins := map[position]*object.Object{}
 	for _, o := range again {
-		twins[o.Origin] = o
+		twins[at(o)] = o
 	}
 	for _, o := range result.Objects {
 		fields := []build.Field{{}}
-		if twin := twins[o.Origin]; twin != nil {
+		if twin := twins[at(o)]; twin != nil {
 			fields = differences(o.Value, twin.Value, nil)
 		}
-		delete(twins, o.Origin)
+		delete(twins, at(o))
 		for _, field := range fields {
 			if result.Unstable == nil {
 				result.Unstable = map[*object.Source][]build.Field{}
@@ -56,7 +61,7 @@ func (call *invocation) markUnstable(result *build.Result) {
 		}
 	}
 	for _, o := range again {
-		if twins[o.Origin] != nil {
+		if twins[at(o)] != nil {
 			result.Warnings.Add(diag.InFile(o.Origin.File, 0).Warnf(diag.Unstable, "gives a %s on some renders only", o.ID.Kind.Name)).Curef(unstableCure)
 		}
 	}

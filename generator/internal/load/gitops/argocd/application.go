@@ -7,6 +7,7 @@ import (
 
 	"github.com/pregen-dev/pregen/generator/internal/config"
 	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
 	"github.com/pregen-dev/pregen/generator/internal/load/build"
 	"github.com/pregen-dev/pregen/generator/internal/load/gitops"
 	"github.com/pregen-dev/pregen/generator/internal/load/gitops/argocd/plain"
@@ -142,7 +143,7 @@ func (a *application) path() string {
 			return s.dir()
 		}
 		if s.Chart != "" || s.Path != "" {
-			address = cmp.Or(address, withoutPassword(s.RepoURL))
+			address = cmp.Or(address, redact.WithoutCredentials(s.RepoURL))
 		}
 	}
 	return address

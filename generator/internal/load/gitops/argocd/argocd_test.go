@@ -12,6 +12,7 @@ import (
 
 	"github.com/pregen-dev/pregen/generator/internal/config"
 	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
 	"github.com/pregen-dev/pregen/generator/internal/load/build"
 	"github.com/pregen-dev/pregen/generator/internal/load/gitops"
 	"github.com/pregen-dev/pregen/generator/internal/load/gitops/argocd/plain"
@@ -179,7 +180,7 @@ func TestWithoutPassword(t *testing.T) {
 		"https://token@host/a": "https://host/a", "https://me:p@/ss@host/a": "https://host/a", "ssh://me:pass@host/a": "ssh://host/a", "me:pass@host/a": "host/a",
 		"git@host:a/b": "git@host:a/b", "ssh://git@host/a": "ssh://git@host/a", "oci://host/a@sha256:1": "oci://host/a@sha256:1",
 	}) {
-		assert.Equal(t, want, withoutPassword(url))
+		assert.Equal(t, want, redact.WithoutCredentials(url))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
 	"github.com/pregen-dev/pregen/generator/internal/load/build"
 	"github.com/pregen-dev/pregen/generator/internal/load/gitops"
 	"github.com/pregen-dev/pregen/generator/internal/load/gitops/argocd/appset"
@@ -25,7 +26,7 @@ func (s *server) followSet(set *object.Object) []*gitops.App {
 		IsEnabled:  func(key string) bool { return s.setting("argocd-cmd-params-cm", key) == "true" },
 		CheckGit: func(field, url, revision string) *diag.Diagnostic {
 			if !s.view.IsThisRepository(url) {
-				failed.Path = cmp.Or(failed.Path, withoutPassword(url))
+				failed.Path = cmp.Or(failed.Path, redact.WithoutCredentials(url))
 				return otherRepository(diag.InField(field+".repoURL"), url)
 			}
 			if place := diag.InField(field + ".revision"); !checked[place] {

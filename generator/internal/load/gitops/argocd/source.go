@@ -138,7 +138,7 @@ func (s *source) expand(field, text string) string {
 			"ARGOCD_APP_NAMESPACE":              s.app.Destination.Namespace,
 			"ARGOCD_APP_PROJECT_NAME":           cmp.Or(s.app.Project, "default"),
 			"ARGOCD_APP_SOURCE_PATH":            s.Path,
-			"ARGOCD_APP_SOURCE_REPO_URL":        withoutPassword(s.RepoURL),
+			"ARGOCD_APP_SOURCE_REPO_URL":        redact.WithoutCredentials(s.RepoURL),
 			"ARGOCD_APP_SOURCE_TARGET_REVISION": s.TargetRevision,
 		}[name]
 	})
@@ -156,7 +156,7 @@ func once(r *build.Repository, tool string, arguments any, run func() build.Resu
 }
 
 func otherRepository(place diag.Place, url string) *diag.Diagnostic {
-	return place.Errorf("%s is another repository", withoutPassword(url)).Curef("if it is this one, list it under urls in the config")
+	return place.Errorf("%s is another repository", redact.WithoutCredentials(url)).Curef("if it is this one, list it under urls in the config")
 }
 
 // checkRevision warns of a revision that the working tree is unlikely to be.
@@ -167,5 +167,3 @@ func checkRevision(place diag.Place, revision string) diag.List {
 	return diag.List{place.Warnf(diag.Applier, "the working tree stands in for the revision %s", revision).
 		Curef("check that revision out, or allow the code applier")}
 }
-
-func withoutPassword(url string) string { return redact.WithoutCredentials(url) }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pregen-dev/pregen/generator/internal/diag"
+	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
 	"github.com/pregen-dev/pregen/generator/internal/load/build/helm"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 )
@@ -153,7 +154,7 @@ func (b *builder) findChart(spec releaseSpec, release *helm.Release) (field stri
 	if release.Chart.Version == "latest" {
 		release.Chart.Version = ""
 	}
-	b.app.Path = withoutPassword(oci.URL)
+	b.app.Path = redact.WithoutCredentials(oci.URL)
 	return field, nil
 }
 
@@ -176,7 +177,7 @@ func (b *builder) chartFrom(chart chartSpec, namespace, field string, release *h
 		}
 		url := strings.TrimSuffix(object.String(source.Value, "spec", "url"), "/")
 		release.Chart = helm.Chart{URL: url, Name: chart.Chart, Version: chart.Version, PlainHTTP: object.Get(source.Value, "spec", "insecure") == true}
-		b.app.Path = withoutPassword(url) + "/" + chart.Chart
+		b.app.Path = redact.WithoutCredentials(url) + "/" + chart.Chart
 		for _, name := range chart.valuesFiles() {
 			release.Values, release.ReplaceValues = append(release.Values, helm.Values{InChart: inArtifact(name), Optional: chart.IgnoreMissingValuesFiles}), true
 		}

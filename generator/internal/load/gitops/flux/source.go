@@ -120,7 +120,7 @@ func (b *builder) locateIn(source *object.Object, ref reference, name, field str
 		return files, name, b.checkRevision(source, spec, name, field)
 	case name == "." && ref.Kind != gitRepository && (!own || !b.isOneApp()):
 		// With no path to look for, nothing tells which folder was pushed.
-		b.app.Path = withoutPassword(address)
+		b.app.Path = redact.WithoutCredentials(address)
 		return artifact{}, "", b.errorf(field, "its source is an artifact of another or an unknown folder").
 			Curef("if that folder is here, list it under the cluster's apps in the config; and allow %s", diag.Unbuilt)
 	case own, ref.Kind != gitRepository && b.holdsClusterRoot(ref):
@@ -130,7 +130,7 @@ func (b *builder) locateIn(source *object.Object, ref reference, name, field str
 			Curef("list it under urls in the config if it is, or allow this"))
 		return b.locateUnrooted(files, name)
 	}
-	b.app.Path = withoutPassword(address)
+	b.app.Path = redact.WithoutCredentials(address)
 	if err := b.needs(source, "spec.url"); err != nil {
 		return artifact{}, "", err
 	}
@@ -153,7 +153,7 @@ func (b *builder) checkRevision(source *object.Object, spec sourceSpec, name, fi
 		b.app.Warnings.Add(source.Place("spec.ref").Warnf(diag.Applier, "names another revision, but the working tree is built").
 			Curef("check out that revision, or allow this"))
 	default:
-		b.app.Path = withoutPassword(spec.URL)
+		b.app.Path = redact.WithoutCredentials(spec.URL)
 		return b.errorf(field, "its source is another revision of this repository").Curef("run pregen on that revision too, and allow %s here", diag.Unbuilt)
 	}
 	return nil
@@ -240,5 +240,3 @@ func below(dir, name string) (string, bool) {
 	}
 	return strings.CutPrefix(name, dir+"/")
 }
-
-func withoutPassword(address string) string { return redact.WithoutCredentials(address) }

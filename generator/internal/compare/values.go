@@ -1,0 +1,84 @@
+package compare
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/pregen-dev/pregen/generator/internal/diag/redact"
+	"github.com/pregen-dev/pregen/generator/internal/object"
+)
+
+// stored returns a value as the API server keeps it, less pregen's marks and some fields.
+func stored(kind object.Kind, written map[string]any, without [][]any) map[string]any {
+	value := object.Map(object.AsApplied(object.Bare(written)))
+	for _, field := range without {
+		erase(value, field)
+	}
+	if redact.IsSecret(kind) && value["stringData"] != nil {
+		value["data"] = object.SecretData(value)
+		delete(value, "stringData")
+	}
+	dropNulls(value)
+	metadata := object.Map(value, "metadata")
+	// Objects are paired by these.
+	delete(metadata, "namespace")
+	delete(metadata, "name")
+	delete(metadata, "generateName")
+	maps.DeleteFunc(metadata, func(key string, field any) bool {
+		return (key == "labels" || key == "annotations") && len(object.Map(field)) == 0
+	})
+	return value
+}
+
+func erase(value any, field []any) {
+	if len(field) == 0 {
+		return
+	}
+	switch step := field[0].(type) {
+	case string:
+		if fields := object.Map(value); len(field) == 1 {
+			delete(fields, step)
+		} else {
+			erase(fields[step], field[1:])
+		}
+	case int:
+		if items := object.List(value); step < len(items) && len(field) == 1 {
+			items[step] = nil
+		} else if step < len(items) {
+			erase(items[step], field[1:])
+		}
+	}
+}
+
+func dropNulls(value any) {
+	for _, item := range object.List(value) {
+		dropNulls(item)
+	}
+	maps.DeleteFunc(object.Map(value), func(_ string, field any) bool {
+		dropNulls(field)
+		return field == nil
+	})
+}
+
+// values returns two objects in the form in which they are compared, less the fields that a chart makes anew on each build.
+func values(before, after *object.Object) (was, now map[string]any) {
+	unstable := slices.Concat(before.Origin.Unstable, after.Origin.Unstable)
+	return stored(before.ID.Kind, before.Value, unstable), stored(after.ID.Kind, after.Value, unstable)
+}
+
+// shown returns an object's value with the Secrets of both sides hidden: a value may have moved into one.
+func shown(o *object.Object, own, other *redact.Redactor) map[string]any {
+	value := object.Bare(own.Object(o, nil))
+	if redact.IsSecret(o.ID.Kind) {
+		data := map[string]any{}
+		maps.Copy(data, object.Map(value, "data"))
+		maps.Copy(data, object.Map(value, "stringData"))
+		value = object.With(value, data, "data")
+	}
+	return object.Map(object.MapScalars(object.AsApplied(value), func(scalar any) any {
+		if text, isText := scalar.(string); isText {
+			return other.Text(text)
+		}
+		return scalar
+	}))
+}
