@@ -16,7 +16,7 @@ type App struct {
 	Path string
 	// Declared is the object that asks for it, or nil for an app that the config lists.
 	Declared *object.Object
-	// Parent holds that object. It is nil where the cluster's root does.
+	// Parent holds that object. It is nil for an app that the config lists, or that only declares itself.
 	Parent *App
 	// Applied has the objects as the cluster gets them, where that differs from
 	// Objects, which are the output. Its apps are followed, and look-ups read it.

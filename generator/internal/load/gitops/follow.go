@@ -70,7 +70,7 @@ func (f *Follower) Follow(cluster config.Cluster) []*App {
 		apps, declarations := f.reach(starts, root, known)
 		objects := indexOf(apps, root)
 		for _, d := range declarations {
-			if last := known[d.id()]; last != nil && d.parent != root {
+			if last := known[d.id()]; last != nil {
 				for _, app := range last.apps {
 					app.Parent = d.parent
 				}
@@ -181,17 +181,16 @@ func withoutRepeats(root *App, apps []*App) []*App {
 			held[key] = append(held[key], cmp.Or(o.ID.Namespace, app.Namespace))
 		}
 	}
-	rest := *root
-	rest.Objects = slices.DeleteFunc(slices.Clone(root.Objects), func(o *object.Object) bool {
+	root.Objects = slices.DeleteFunc(slices.Clone(root.Objects), func(o *object.Object) bool {
 		namespaces := held[named{o.ID.Kind, o.DisplayID().Name}]
 		return slices.Contains(namespaces, o.ID.Namespace) || (o.ID.Namespace == "" && len(namespaces) > 0)
 	})
 	apps = apps[1:]
 	switch i := slices.IndexFunc(apps, func(app *App) bool { return app.Path == root.Path && !app.Release }); {
 	case i >= 0 && root.Path != "":
-		apps[i].Warnings = slices.Concat(apps[i].Warnings, leftOut(rest.Objects, apps, apps[i]))
-	case len(rest.Objects) > 0 || len(root.Errors) > 0:
-		return append([]*App{&rest}, apps...)
+		apps[i].Warnings = slices.Concat(apps[i].Warnings, leftOut(root.Objects, apps, apps[i]))
+	case len(root.Objects) > 0 || len(root.Errors) > 0:
+		return append([]*App{root}, apps...)
 	}
 	return apps
 }
