@@ -22,6 +22,8 @@ type entry struct {
 	content func() ([]byte, error)
 	// dir is set for a folder: where it lies on disk, which functions run in. file is its kustomization's name.
 	dir, file string
+	// sources are the objects of a file of manifests.
+	sources []*source
 	// isChart is set for a chart's objects, and isOwn for what kustomize build does not have.
 	isChart, isOwn bool
 }

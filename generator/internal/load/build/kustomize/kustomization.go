@@ -87,6 +87,7 @@ func (p *plan) include(f *folder, written string, jobs []job) (string, []job) {
 		return "", nil
 	}
 	p.hasDeprecated = p.hasDeprecated || len(*k.CheckDeprecatedFields()) > 0
+	p.hasReferences = p.hasReferences || len(k.Crds)+len(k.Configurations)+len(k.Vars) > 0 //nolint:staticcheck // Repositories still use vars.
 	// With all its entries left out, the library would refuse it as empty.
 	k.MetaData = &types.ObjectMeta{}
 
@@ -103,9 +104,13 @@ func (p *plan) include(f *folder, written string, jobs []job) (string, []job) {
 	k.Replacements = p.replacements(f, k.Replacements)
 	k.Transformers, k.Validators = p.plugins(f, "transformers", k.Transformers, nil), p.plugins(f, "validators", k.Validators, nil)
 
+	return p.addFolder(f, written), renamed(f.jobs, k)
+}
+
+func (p *plan) addFolder(f *folder, written string) string {
 	e := &entry{written: written, place: f.at(""), dir: f.r.OnDisk(f.name), file: path.Base(f.file)}
 	e.content = func() ([]byte, error) { return toJSON(p.finalSpec(f)) }
-	return p.add(e), renamed(f.jobs, k)
+	return p.add(e)
 }
 
 // finalSpec returns a kustomization with what depends on the whole tree.

@@ -88,6 +88,9 @@ func (p *plan) objectsOf(top *folder) []*object.Object {
 		return nil
 	}
 	p.number(jobs)
+	if objects, done := p.runInBatches(top); done {
+		return objects
+	}
 	for {
 		objects, err := p.run(top, name)
 		if err == nil {

@@ -75,6 +75,7 @@ func (p *plan) manifest(f *folder, written string, at location) string {
 		return p.add(e)
 	}
 	sources := p.addObjects(f, objects)
+	e.sources = sources
 	e.content = func() ([]byte, error) {
 		if text, ok := markText(file.Data(), sources); ok && !p.hasFunctions {
 			return text, nil

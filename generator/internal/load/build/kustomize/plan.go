@@ -45,6 +45,8 @@ type plan struct {
 	numbered map[string][]string
 
 	hasLocalConfig, hasSchema, hasFunctions, hasDeprecated bool
+	// hasReferences is set if a kustomization teaches the library more fields that refer to objects.
+	hasReferences bool
 }
 
 // location is a path with no link in it, in the repository or in one that was fetched.
