@@ -95,10 +95,13 @@ func (o diffOptions) check(path, configFile string) error {
 }
 
 func (a *app) diff(head *load.Loader, path string, options diffOptions) error {
-	clusters, err := a.loadSides(head, path, options.base)
+	clusters, remove, err := a.loadSides(head, path, options.base)
+	defer remove()
 	if err != nil {
 		return err
 	}
+	// All is read, so the copy can go meanwhile.
+	go remove()
 	report := compare.Report{Clusters: []compare.Cluster{}}
 	for _, c := range clusters {
 		a.progress.show("comparing")
@@ -148,24 +151,29 @@ func (a *app) compare(c sides, options diffOptions) (compare.Cluster, error) {
 		return render.Render(in)
 	})
 	base, head := results[0], results[1]
-	reported := head.Report().Redact(base.Redactor().Message)
-	if len(reported) > 0 && c.name != "" {
+	// What a rule lacks may lie in an app that is not built, which must not stop the rest.
+	lacksSource := func(d *diag.Diagnostic) bool { return d.Topic == diag.MissingSource && len(c.head.Input.Unbuilt) > 0 }
+	reported := slices.DeleteFunc(head.Report(), lacksSource).Redact(base.Redactor().Message)
+	unreadable := base.Fails() && base.Resources == nil
+	if (len(reported) > 0 || unreadable) && c.name != "" {
 		a.say("pregen: in the cluster %s:", diag.Printable(c.name))
 	}
 	if err := a.report(reported); err != nil {
 		return compare.Cluster{}, err
 	}
-	if base.Fails() {
-		a.say("pregen: the base, %s, does not render; compare with one that does, or review this change by hand:", diag.Printable(options.base))
-		return compare.Cluster{}, a.report(base.Report().WithoutNotes())
+	if unreadable {
+		return compare.Cluster{}, a.failInBase(options.base, base.Report())
 	}
 	states := lists.Map(results, compare.StateOf)
 	states[1].Declare(c.head.Apps)
 	compared := compare.Cluster{Name: c.name, Unbuilt: []string{}}
 	compared.Changes, compared.Unstable = compare.States(states[0], states[1], options.generatedOnly)
-	if c.partial {
-		compared.Changes = slices.DeleteFunc(compared.Changes, func(c compare.Change) bool { return c.Type == compare.Added || c.Type == compare.Removed })
-	}
+	failed := compare.FailedRules(base, head)
+	compared.Changes = slices.DeleteFunc(compared.Changes, func(change compare.Change) bool {
+		return (change.Type == compare.Added || change.Type == compare.Removed) &&
+			(c.partial || slices.ContainsFunc(failed, func(r compare.Reason) bool { return r.App == change.Rule }))
+	})
+	c.reasons = append(c.reasons, failed...)
 	for _, reason := range c.reasons {
 		for _, result := range results {
 			reason.Cause, reason.Cure = result.Redactor().Message(reason.Cause), result.Redactor().Message(reason.Cure)

@@ -37,53 +37,79 @@ type side struct {
 	absent bool
 }
 
-// loadSides loads a path as it is, and as it is in a revision or another folder.
-func (a *app) loadSides(loader *load.Loader, path, rev string) ([]sides, error) {
+// loadSides loads a path as it is, and as it is in a revision or another folder. The caller removes what that has copied.
+func (a *app) loadSides(loader *load.Loader, path, rev string) (all []sides, remove func(), err error) {
 	base, head := side{loader: new(*loader), path: rev}, side{loader: loader, path: path}
-	if _, err := os.Stat(rev); err != nil || !(filepath.IsAbs(rev) || strings.HasPrefix(rev, ".") || !revision.Resolves(path, rev)) {
-		checkout, remove, err := a.checkOut(path, rev)
-		if err != nil {
-			return nil, err
-		}
-		defer remove()
-		base.path, base.absent = path, !base.loader.AtRevision(checkout.WorkTree, checkout.Dir, path)
+	var copied func() (*revision.Checkout, *diag.Diagnostic)
+	remove = func() {}
+	switch _, missing := os.Stat(rev); {
+	case missing == nil && (isPath(rev) || !revision.Resolves(path, rev)):
+	case isPath(rev):
+		return nil, remove, a.failIfAny(diag.List{diag.InFile(rev, 0).Errorf("does not exist").Curef("give --base a folder or a git revision")})
+	default:
+		copied, remove = checkOut(path, rev)
 	}
+	// The revision is copied while the working tree is built, whose builds it then takes over.
+	surveyBase := sync.OnceValues(func() (side, error) {
+		var errs diag.List
+		if copied != nil {
+			checkout, failure := copied()
+			if failure != nil {
+				return base, a.failIfAny(diag.List{failure})
+			}
+			base.path, base.absent = path, !base.loader.AtRevision(checkout.WorkTree, checkout.Dir, path)
+		}
+		if !base.absent {
+			if base.survey, errs = base.loader.Survey([]string{base.path}); len(errs) > 0 {
+				return base, a.failInBase(rev, errs)
+			}
+		}
+		return base, nil
+	})
 
 	a.progress.show("reading")
 	var errs diag.List
 	if head.survey, errs = loader.Survey([]string{path}); len(errs) > 0 {
-		return nil, a.failIfAny(errs)
+		return nil, remove, a.failIfAny(errs)
 	}
-	if !base.absent {
-		if base.survey, errs = base.loader.Survey([]string{base.path}); len(errs) > 0 {
-			return nil, a.failInBase(rev, errs)
+	if head.survey.Repository == "" {
+		if base, err = surveyBase(); err != nil {
+			return nil, remove, err
 		}
 	}
 	if head.survey.Repository != "" || (base.survey.Repository != "" && len(head.survey.Builds) == 0) {
-		return a.loadRepositories(base, head, rev)
+		all, err = a.loadRepositories(surveyBase, head, rev)
+	} else {
+		all, err = a.loadAlone(base, head, rev)
 	}
-	return a.loadAlone(base, head, rev)
+	return all, remove, err
 }
 
-// checkOut copies a revision. An interrupt removes the copy too.
-func (a *app) checkOut(path, rev string) (*revision.Checkout, func(), error) {
-	a.progress.show("reading the base")
+// isPath is true of what no revision can be called.
+func isPath(rev string) bool {
+	first, _, _ := strings.Cut(filepath.ToSlash(rev), "/")
+	return filepath.IsAbs(rev) || first == "." || first == ".."
+}
+
+// checkOut starts to copy a revision. An interrupt removes the copy too.
+func checkOut(path, rev string) (wait func() (*revision.Checkout, *diag.Diagnostic), remove func()) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	checkout, failure := revision.Open(ctx, path, rev)
-	if failure != nil {
-		stop()
-		return nil, nil, a.failIfAny(diag.List{failure})
+	wait = sync.OnceValues(func() (*revision.Checkout, *diag.Diagnostic) { return revision.Open(ctx, path, rev) })
+	go wait() //nolint:errcheck // The next call returns the same.
+	removeCopy := func() {
+		checkout, _ := wait()
+		checkout.Remove()
 	}
 	// Builds cannot be stopped, so the process ends here.
 	disarm := context.AfterFunc(ctx, func() {
-		checkout.Remove()
+		removeCopy()
 		os.Exit(exitFailed)
 	})
-	return checkout, sync.OnceFunc(func() {
+	return wait, sync.OnceFunc(func() {
+		removeCopy()
 		disarm()
-		checkout.Remove()
 		stop()
-	}), nil
+	})
 }
 
 func (a *app) failInBase(rev string, errs diag.List) error {
@@ -122,21 +148,32 @@ func (a *app) loadAlone(base, head side, rev string) ([]sides, error) {
 	return []sides{c}, nil
 }
 
-// loadRepositories reads both sides as repositories, though one may be plain files by itself.
-func (a *app) loadRepositories(base, head side, rev string) (all []sides, err error) {
-	open := func(s side) (*load.Repository, diag.List) {
-		if s.survey.Repository == "" {
-			s.survey = s.loader.AsRepository(s.path)
-		}
-		return s.loader.OpenRepository(s.survey)
+// open reads a side as a repository, though by itself it may be plain files.
+func (s side) open() (*load.Repository, diag.List) {
+	if s.survey.Repository == "" {
+		s.survey = s.loader.AsRepository(s.path)
 	}
-	now, errs := open(head)
+	return s.loader.OpenRepository(s.survey)
+}
+
+func (a *app) loadRepositories(surveyBase func() (side, error), head side, rev string) (all []sides, err error) {
+	now, errs := head.open()
 	if now == nil {
 		return nil, a.failIfAny(errs.Redact(redact.URLs))
 	}
+	patterns, built := a.clusterPatterns(head.survey), map[string][]*gitops.App{}
+	if chosen, _ := chooseClusters(now.Config().Clusters, patterns); now.Found == nil {
+		for _, cluster := range chosen {
+			built[cluster.Name] = now.Apps(cluster)
+		}
+	}
+	base, err := surveyBase()
+	if err != nil {
+		return nil, err
+	}
 	was := &load.Repository{}
 	if !base.absent {
-		if was, errs = open(base); was == nil {
+		if was, errs = base.open(); was == nil {
 			return nil, a.failInBase(rev, errs)
 		}
 		if was.Found != nil && now.Found == nil {
@@ -144,6 +181,7 @@ func (a *app) loadRepositories(base, head side, rev string) (all []sides, err er
 		}
 		was.Borrow(now)
 		now.Borrow(was)
+		was.RenameAs(now)
 	}
 	clusters := slices.Clone(now.Config().Clusters)
 	for _, cluster := range was.Config().Clusters {
@@ -154,14 +192,21 @@ func (a *app) loadRepositories(base, head side, rev string) (all []sides, err er
 	if len(clusters) == 0 {
 		return nil, a.failIfAny(append(unplaced(now), noCluster(head.path)))
 	}
-	if clusters, err = chooseClusters(clusters, a.clusterPatterns(head.survey)); err != nil {
+	if clusters, err = chooseClusters(clusters, patterns); err != nil {
 		return nil, err
 	}
 	for _, name := range namesOf(clusters) {
-		// The working tree comes first, and the base takes over its builds.
-		nowApps := appsOf(now, name)
-		wasApps, nowApps, reasons := compare.Level(appsOf(was, name), nowApps)
+		if built[name] == nil {
+			built[name] = appsOf(now, name)
+		}
+		wasApps, nowApps, reasons := compare.Level(appsOf(was, name), built[name])
 		all = append(all, sides{name: name, base: was.WithApps(name, wasApps), head: now.WithApps(name, nowApps), reasons: reasons})
+	}
+	for _, u := range now.UnplacedChanges(was) {
+		all[0].reasons = append(all[0].reasons, compare.Reason{
+			App: now.Name(u.Path), Side: compare.Both, Cause: redact.URLs("has changed, but is in no cluster: " + u.Why),
+			Cure: "give it as the path, or run pregen init and list it",
+		})
 	}
 	return all, nil
 }

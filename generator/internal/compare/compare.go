@@ -76,7 +76,7 @@ func (c comparison) change(p pair) Change {
 		change.Rule = ownership.Of(o).Rule
 	}
 	switch {
-	case p.hasUnstableName():
+	case p.comesByChance():
 		return Change{}
 	case p.before == nil:
 		change.Type = Added
@@ -91,7 +91,7 @@ func (c comparison) change(p pair) Change {
 	if change.Fields = c.fields(p.before, p.after, was, now); p.renamed() {
 		change.Type, change.FromObject, change.Causes = Rerun, c.spell(p.was), c.causes(p, change.Fields)
 	} else if len(change.Fields) > 0 {
-		if change.Type = Changed; !immutable.Recreated(p.after.Value, c.head.declared[change.App]) {
+		if change.Type = Changed; !hasRandomName(p.after) && !immutable.Recreated(p.after.Value, c.head.declared[change.App]) {
 			change.Immutable = immutable.Check(p.id.Kind, was, now)
 		}
 	}

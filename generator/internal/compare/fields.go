@@ -58,8 +58,14 @@ func differences(path string, before, after value) (fields []Field) {
 		return fields
 	}
 	field := Field{Path: path, Before: before.show(), After: after.show()}
-	if object.Equal(field.Before, field.After) {
+	// A Secret's new value may lie in an app that is not built, where no one can know it for one.
+	switch hidesBefore, hidesAfter := !object.Equal(before.real, field.Before), !object.Equal(after.real, field.After); {
+	case object.Equal(field.Before, field.After):
 		field.Before, field.After = redact.Hidden, redact.HiddenChanged
+	case hidesBefore && !hidesAfter && after.real != nil:
+		field.After = redact.HiddenChanged
+	case hidesAfter && !hidesBefore && before.real != nil:
+		field.Before = redact.Hidden
 	}
 	return []Field{field}
 }

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,16 +33,27 @@ func (p pair) generated() *object.Object {
 	return nil
 }
 
-// hasUnstableName is true of an object that the other side lacks because a chart names it at random.
-func (p pair) hasUnstableName() bool {
-	return (p.before == nil || p.after == nil) && slices.ContainsFunc(cmp.Or(p.after, p.before).Origin.Unstable, func(field []any) bool {
-		return len(field) == 0 || slices.Equal(field, []any{"metadata", "name"})
-	})
+// comesByChance is true of an object that the other side lacks, and that its chart gives on some builds only.
+func (p pair) comesByChance() bool {
+	return (p.before == nil || p.after == nil) && slices.ContainsFunc(cmp.Or(p.after, p.before).Origin.Unstable, func(field []any) bool { return len(field) == 0 })
+}
+
+func hasRandomName(o *object.Object) bool {
+	return slices.ContainsFunc(o.Origin.Unstable, func(field []any) bool { return slices.Equal(field, []any{"metadata", "name"}) })
+}
+
+// identify returns an object's identity in the cluster. One that a chart names at random goes by its template.
+func (s State) identify(o *object.Object) object.ID {
+	id, _ := s.Kinds.Locate(o.DisplayID())
+	if hasRandomName(o) {
+		id.Name = "(random, from " + filepath.Base(o.Origin.File) + ")"
+	}
+	return id
 }
 
 func (p pair) isUnstable() bool {
 	if p.before == nil || p.after == nil {
-		return p.hasUnstableName()
+		return p.comesByChance()
 	}
 	return len(p.before.Origin.Unstable)+len(p.after.Origin.Unstable) > 0 && !object.Equal(p.before.Value, p.after.Value)
 }
@@ -50,11 +62,11 @@ func (p pair) isUnstable() bool {
 func (c comparison) pairs() (pairs []pair) {
 	var all []pair
 	for _, o := range c.base.Objects {
-		id, _ := c.base.Kinds.Locate(o.DisplayID())
+		id := c.base.identify(o)
 		all = append(all, pair{before: o, id: id, was: id})
 	}
 	for _, o := range c.head.Objects {
-		id, _ := c.head.Kinds.Locate(o.DisplayID())
+		id := c.head.identify(o)
 		all = append(all, pair{after: o, id: id, was: id})
 	}
 	var single []pair

@@ -6,6 +6,8 @@ import (
 
 	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/load/gitops"
+	"github.com/pregen-dev/pregen/generator/internal/ownership"
+	"github.com/pregen-dev/pregen/generator/internal/render"
 	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
 
@@ -25,15 +27,18 @@ func Level(base, head []*gitops.App) (levelBase, levelHead []*gitops.App, reason
 		switch {
 		case isUnbuilt(was) && isUnbuilt(now):
 			// With the same errors, both lack the same, and the rest can be compared.
-			if reasons = append(reasons, ReasonOf(name, Both, now.Errors[0])); !SameErrors(was.Errors, now.Errors) {
-				was = now
+			if reasons = append(reasons, reasonOfBoth(was, now)); !SameErrors(was.Errors, now.Errors) {
+				now = was
 			}
+		case isUnbuilt(now) && was == nil && now.Release:
+			reasons, was = append(reasons, ReasonOf(name, Both, now.Errors[0])), now
+		case isUnbuilt(was) && now == nil:
+			reasons, now = append(reasons, ReasonOf(name, Both, was.Errors[0])), was
 		case isUnbuilt(now):
 			reasons, now = append(reasons, ReasonOf(name, Head, now.Errors[0])), cmp.Or(was, now)
 			was = now
 		case isUnbuilt(was):
-			reasons, was = append(reasons, ReasonOf(name, Base, was.Errors[0])), cmp.Or(now, was)
-			now = was
+			reasons, was = append(reasons, ReasonOf(name, Base, was.Errors[0])), now
 		case now == nil:
 			if above := hiddenBy(was, freshInHead, b); above != nil {
 				reasons, now = append(reasons, hiddenReason(name, Head, above)), was
@@ -51,6 +56,30 @@ func Level(base, head []*gitops.App) (levelBase, levelHead []*gitops.App, reason
 		}
 	}
 	return levelBase, levelHead, reasons
+}
+
+// reasonOfBoth tells of an error that is new, since an old one must not hide it. A release's new version is none.
+func reasonOfBoth(was, now *gitops.App) Reason {
+	for _, err := range now.Errors {
+		if !now.Release && !slices.ContainsFunc(was.Errors, func(old *diag.Diagnostic) bool { return SameErrors(diag.List{old}, diag.List{err}) }) {
+			return ReasonOf(now.Name, Head, err)
+		}
+	}
+	return ReasonOf(now.Name, Both, now.Errors[0])
+}
+
+// FailedRules returns a reason for each rule that fails on a side, so that not all of its objects are known.
+func FailedRules(base, head *render.Result) (reasons []Reason) {
+	for side, result := range []*render.Result{head, base} {
+		for _, a := range result.Rules {
+			errs := slices.DeleteFunc(slices.Concat(a.Rule.Diagnostics, a.Diagnostics), func(d *diag.Diagnostic) bool { return !d.Fails() })
+			rule := ownership.Rule(a.Rule.Policy.ID, a.Rule.Name)
+			if result.Fails() && len(errs) > 0 && !slices.ContainsFunc(reasons, func(r Reason) bool { return r.App == rule }) {
+				reasons = append(reasons, ReasonOf(rule, []Side{Both, Base}[side], errs[0]))
+			}
+		}
+	}
+	return reasons
 }
 
 func isUnbuilt(app *gitops.App) bool { return app != nil && !app.Built() }

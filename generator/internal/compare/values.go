@@ -62,7 +62,10 @@ func dropNulls(value any) {
 
 // values returns two objects in the form in which they are compared, less the fields that a chart makes anew on each build.
 func values(before, after *object.Object) (was, now map[string]any) {
-	unstable := slices.Concat(before.Origin.Unstable, after.Origin.Unstable)
+	// A field that is so on one side only has changed.
+	unstable := slices.DeleteFunc(slices.Clone(before.Origin.Unstable), func(field []any) bool {
+		return !slices.ContainsFunc(after.Origin.Unstable, func(other []any) bool { return slices.Equal(field, other) })
+	})
 	return stored(before.ID.Kind, before.Value, unstable), stored(after.ID.Kind, after.Value, unstable)
 }
 
