@@ -103,8 +103,9 @@ func (c comparison) fields(before, after *object.Object, was, now map[string]any
 		return nil
 	}
 	fields := differences("", value{was, shown(before, c.base.Redactor, c.head.Redactor)}, value{now, shown(after, c.head.Redactor, c.base.Redactor)})
+	hide := func(text string) string { return c.base.Redactor.Text(c.head.Redactor.Text(text)) }
 	for i, field := range fields {
-		fields[i].Path = c.base.Redactor.Text(c.head.Redactor.Text(field.Path))
+		fields[i] = Field{Path: hide(field.Path), Before: mapKeys(field.Before, hide), After: mapKeys(field.After, hide)}
 	}
 	return fields
 }

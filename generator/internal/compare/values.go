@@ -14,6 +14,7 @@ func stored(kind object.Kind, written map[string]any, without [][]any) map[strin
 	for _, field := range without {
 		erase(value, field)
 	}
+	fillNulls(kind, value)
 	if redact.IsSecret(kind) && value["stringData"] != nil {
 		value["data"] = object.SecretData(value)
 		delete(value, "stringData")
@@ -50,6 +51,29 @@ func erase(value any, field []any) {
 	}
 }
 
+// fillNulls writes "" for each null in a map of strings, as the API server reads it.
+func fillNulls(kind object.Kind, value map[string]any) {
+	var fill func(value any, ofStrings bool)
+	fill = func(value any, ofStrings bool) {
+		for _, item := range object.List(value) {
+			fill(item, false)
+		}
+		fields := object.Map(value)
+		for key, field := range fields {
+			if field == nil && ofStrings {
+				fields[key] = ""
+			}
+			fill(field, slices.Contains(stringMaps, key))
+		}
+	}
+	hasData := kind == object.ConfigMap || kind == object.Secret
+	for key, field := range value {
+		fill(field, hasData && (key == "data" || key == "binaryData" || key == "stringData"))
+	}
+}
+
+var stringMaps = []string{"labels", "annotations", "matchLabels", "nodeSelector", "volumeAttributes"}
+
 func dropNulls(value any) {
 	for _, item := range object.List(value) {
 		dropNulls(item)
@@ -78,10 +102,32 @@ func shown(o *object.Object, own, other *redact.Redactor) map[string]any {
 		maps.Copy(data, object.Map(value, "stringData"))
 		value = object.With(value, data, "data")
 	}
-	return object.Map(object.MapScalars(object.AsApplied(value), func(scalar any) any {
+	value = object.Map(object.MapScalars(object.AsApplied(value), func(scalar any) any {
 		if text, isText := scalar.(string); isText {
 			return other.Text(text)
 		}
 		return scalar
 	}))
+	fillNulls(o.ID.Kind, value)
+	return value
+}
+
+// mapKeys returns a copy of a value with each key converted. A value that is reported whole may have a Secret's in a key.
+func mapKeys(value any, convert func(string) string) any {
+	switch v := value.(type) {
+	case map[string]any:
+		fields := make(map[string]any, len(v))
+		// In order, as two keys may become one.
+		for _, key := range object.SortedKeys(v) {
+			fields[convert(key)] = mapKeys(v[key], convert)
+		}
+		return fields
+	case []any:
+		items := make([]any, len(v))
+		for i, item := range v {
+			items[i] = mapKeys(item, convert)
+		}
+		return items
+	}
+	return value
 }
