@@ -10,6 +10,9 @@
 // holds its Job's name or draws a warning, and so does a change that the hash
 // misses. Each warning needs a ground, so an ordinary package draws none.
 //
+// Of a sample of the applies, pregen diff must tell exactly what they start,
+// prune and change, and which changes to a Job the server would refuse.
+//
 // The run is seeded. -steps sets its least length and -seed picks another one;
 // a failing case is shrunk, and prints the -rapid.seed that repeats it.
 package model

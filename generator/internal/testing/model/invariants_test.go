@@ -50,10 +50,12 @@ func (w *world) settle(t *rapid.T) {
 	require.Zero(t, result.exit, result.stderr)
 	got, given := checkExistence(t, want, after), warningsOf(t, result)
 	checkValues(t, want, got)
-	w.tally.started += w.server.apply(t, want, got, given)
+	did := w.server.apply(t, want, got, given)
+	w.tally.started += len(did.started)
 	checkAuthored(t, before, after, got)
 	w.checkNames(t, want, got)
 	w.checkWarnings(t, want, got, given)
+	w.checkDiff(t, snapshotOf(before, got), did)
 	w.adopt(after)
 }
 

@@ -24,8 +24,8 @@ var (
 
 // tally counts what a run has done.
 type tally struct {
-	packages, folders, steps, renders, refusals, quiet, started int
-	byStep                                                      map[string]int
+	packages, folders, steps, renders, refusals, quiet, started, diffs int
+	byStep, predicted                                                  map[string]int
 }
 
 // check runs a property on a number of cases. A test's rounds draw different ones.
@@ -46,7 +46,7 @@ func check(t *testing.T, round, cases int, property func(*rapid.T)) {
 func TestModel(t *testing.T) {
 	// With so small a heap, the collector would otherwise run in every render.
 	defer debug.SetGCPercent(debug.SetGCPercent(800))
-	counts, scratch := &tally{byStep: map[string]int{}}, t.TempDir()
+	counts, scratch := &tally{byStep: map[string]int{}, predicted: map[string]int{}}, t.TempDir()
 	least := cmp.Or(*leastSteps, 4500)
 	if testing.Short() {
 		least = cmp.Or(*leastSteps, 300)
@@ -58,10 +58,12 @@ func TestModel(t *testing.T) {
 	}
 	t.Logf("%d steps on %d packages (%d in a folder); %d renders (%d refused, %d quiet); %d Jobs started",
 		counts.steps, counts.packages, counts.folders, counts.renders, counts.refusals, counts.quiet, counts.started)
+	t.Logf("%d diffs predicted %v", counts.diffs, counts.predicted)
 	for _, name := range names {
 		t.Logf("%9d %s", counts.byStep[name], name)
 		assert.Positive(t, counts.byStep[name], "the run is too short to take the step %q", name)
 	}
+	assert.Positive(t, counts.diffs, "the run is too short to take a diff")
 	assert.Positive(t, counts.folders, "the run is too short to render a folder")
 }
 
@@ -76,6 +78,7 @@ func live(t *rapid.T, scratch string, counts *tally) {
 	}
 	counts.packages++
 	w := drawWorld(t, h, counts)
+	w.scratch = scratch
 	t.Cleanup(func() {
 		if t.Failed() {
 			for _, path := range slices.Sorted(maps.Keys(w.input)) {

@@ -38,9 +38,12 @@ type liveJob struct {
 	warned bool
 }
 
-// apply creates the new Jobs, which it counts, and prunes the old. A Job that stays must be as it was,
+// effects are the Jobs that an apply has started and pruned, under their real names.
+type effects struct{ started, pruned []id }
+
+// apply creates the new Jobs and prunes the old. A Job that stays must be as it was,
 // unless there is a warning now or was one then: the edit may be the one that ends the warning.
-func (s *server) apply(t *rapid.T, want *expectation, got map[id]*document, given warnings) (started int) {
+func (s *server) apply(t *rapid.T, want *expectation, got map[id]*document, given warnings) (did effects) {
 	applied := map[id]liveJob{}
 	for _, i := range sortedIDs(got) {
 		if i.kind != "Job" {
@@ -56,14 +59,19 @@ func (s *server) apply(t *rapid.T, want *expectation, got map[id]*document, give
 			t.Fatalf("duplicate object: %s is applied twice", i)
 		}
 		if live, exists := s.jobs[i]; !exists {
-			started++
+			did.started = append(did.started, i)
 		} else if !live.warned && !job.warned {
 			require.Equal(t, live.seen, job.seen, "%s changed in silence under its name", i)
 		}
 		applied[i] = job
 	}
+	for _, i := range sortedIDs(s.jobs) {
+		if _, stays := applied[i]; !stays {
+			did.pruned = append(did.pruned, i)
+		}
+	}
 	s.jobs = applied
-	return started
+	return did
 }
 
 // receive returns a value with its variables filled in, and "" for each null.

@@ -38,6 +38,11 @@ type world struct {
 	// input is what the last render was given.
 	input map[string]string
 	tally *tally
+
+	// last is the package at the last apply, and scratch a folder for diff to read it in.
+	last    *snapshot
+	applies int
+	scratch string
 }
 
 func drawWorld(t *rapid.T, h host, counts *tally) *world {
