@@ -76,6 +76,8 @@ func TestBinary(t *testing.T) {
 			assert.Equal(t, rendered, run(t, rendered, binary, strings.Fields(e.flags)...), "a second render")
 		})
 	}
+	t.Run("the manual's comment", func(t *testing.T) { testTheManualsComment(t, binary) })
+	t.Run("the tenant policies are equal", func(t *testing.T) { testTheTenantPoliciesAreEqual(t, binary) })
 	for _, e := range repositories {
 		t.Run(e.name, func(t *testing.T) { testRepository(t, binary, e) })
 	}

@@ -94,6 +94,12 @@ func (c comparison) change(p pair) Change {
 		if change.Type = Changed; !hasRandomName(p.after) && !immutable.Recreated(p.after.Value, c.head.declared[change.App]) {
 			change.Immutable = immutable.Check(p.id.Kind, was, now)
 		}
+		for i := range change.Immutable {
+			// The hash takes a missing completions for its default, which an update does not.
+			if naming.IsHashed(p.after) {
+				change.Immutable[i].Cure = "change its annotation " + object.SaltAnnotation + ", for a new name"
+			}
+		}
 	}
 	return change
 }
