@@ -16,7 +16,7 @@ func testTheManualsComment(t *testing.T, binary string) {
 	dir := e.copy(t)
 	for file, edit := range map[string][2]string{
 		"apps/shop/prod/kustomization.yaml": {"newTag: v1", "newTag: v2"},
-		"apps/blog/blog.yaml":               {"app: blog", "app: journal"},
+		"apps/blog/blog.yaml":               {"app: web", "app: blog"},
 		"platform/policy.yaml":              {`pods: "20"`, `pods: "30"`},
 	} {
 		name := filepath.Join(dir, file)

@@ -95,7 +95,7 @@ func TestCauses(t *testing.T) {
 		},
 		"a new input":       {of(using("flags")), of(using("flags"), configMap("flags", "k: a")), []string{"ConfigMap flags is a new input"}},
 		"a lost input":      {of(using("flags"), configMap("flags", "k: a")), of(using("flags")), []string{"ConfigMap flags is no input any more"}},
-		"an unstable input": {of(using("flags"), configMap("flags", "k: a")), unsteady, []string{"ConfigMap flags changed", "its chart gives other values on each build"}},
+		"an unstable input": {of(using("flags"), configMap("flags", "k: a")), unsteady, []string{"ConfigMap flags: key k", "its chart gives other values on each build"}},
 		"the config's salt": {of(plain), salted, []string{"the salt in the config changed"}},
 		"the Job's salt":    {of(plain), of(job(named+", annotations: {pregen.dev/salt: a}", "image: i")), []string{"its salt changed"}},
 		"newly named":       {of(job("name: m", "image: i")), of(plain), []string{"pregen names it now"}},

@@ -97,7 +97,7 @@ func TestUnstableFields(t *testing.T) {
 		"an item":          {widget("l: [1, 2]"), widget("l: [1, 3]"), []any{"spec", "l", 1}, nil, []string{"Widget/shop/w"}},
 		"within an item":   {widget("l: [{a: 1}]"), widget("l: [{a: 2}]"), []any{"spec", "l", 0, "a"}, nil, []string{"Widget/shop/w"}},
 		"equal by chance":  {widget("a: 1"), widget("a: 1"), []any{"spec", "a"}, nil, nil},
-		"a name at random": {configMap("a", ""), configMap("b", ""), []any{"metadata", "name"}, nil, []string{"ConfigMap/shop/a", "ConfigMap/shop/b"}},
+		"a name at random": {configMap("a", ""), configMap("b", ""), []any{"metadata", "name"}, nil, []string{"ConfigMap/shop/(random, from <stdin>)"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			base, head := of(c.before), of(c.after)

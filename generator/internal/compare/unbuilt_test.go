@@ -39,9 +39,9 @@ func TestLevel(t *testing.T) {
 		"unbuilt in the head": {"a b", "a!x b", "a:base b:base", "a:base b:head", "a:head"},
 		"unbuilt in the base": {"a!x", "a", "a:head", "a:head", "a:base"},
 		"unbuilt alike":       {"a!x", "a!x", "a:base", "a:head", "a:both"},
-		"unbuilt otherwise":   {"a!x", "a!y", "a:head", "a:head", "a:both"},
+		"unbuilt otherwise":   {"a!x", "a!y", "a:base", "a:base", "a:head"},
 		"a new broken app":    {"", "a!x", "a:head", "a:head", "a:head"},
-		"a broken app goes":   {"a!x", "", "a:base", "a:base", "a:base"},
+		"a broken app goes":   {"a!x", "", "a:base", "a:base", "a:both"},
 		"children hidden in the head": {
 			"a a/b b/c", "a!x", "a:base b:base c:base", "a:base b:base c:base", "a:head b:head c:head",
 		},
@@ -52,7 +52,7 @@ func TestLevel(t *testing.T) {
 			"r r/a", "r r/set!x", "a:base r:base set:head", "a:base r:head set:head", "a:head set:head",
 		},
 		"a new broken release stands for none": {
-			"r r/a", "r r/release!x", "a:base r:base release:head", "r:head release:head", "release:head",
+			"r r/a", "r r/release!x", "a:base r:base release:head", "r:head release:head", "release:both",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

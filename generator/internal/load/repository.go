@@ -16,6 +16,7 @@ import (
 	"github.com/pregen-dev/pregen/generator/internal/load/gitops/flux"
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/render"
+	"github.com/pregen-dev/pregen/generator/internal/util/collector"
 )
 
 var appliers = []gitops.Applier{flux.Applier, argocd.Applier}
@@ -72,6 +73,7 @@ func (l *Loader) rootOf(s Survey) string {
 
 // findClusters returns a repository with the clusters of its config, or else those that are found in it.
 func (l *Loader) findClusters(s Survey) *Repository {
+	collector.ExpectBuilds()
 	var built atomic.Int64
 	tree, inside := l.open(l.rootOf(s), s.Repository)
 	r := &Repository{follower: gitops.Follower{

@@ -211,14 +211,19 @@ func (r *Repository) Parse(name string) (*manifest.File, diag.List) {
 		errs diag.List
 	}
 	found := Reusable(r, "parse", name, func(r *Repository) parsed {
-		data, err := fs.ReadFile(r, name)
-		if err != nil {
-			return parsed{nil, diag.List{r.Unreadable(name, err)}}
-		}
-		file, errs := manifest.Parse(data, object.Origin{File: r.Name(name)})
+		file, errs := r.ParseAnew(name)
 		return parsed{file, errs}
 	})
 	return found.file, found.errs
+}
+
+// ParseAnew is Parse, but keeps nothing: for a file whose own objects are not the output.
+func (r *Repository) ParseAnew(name string) (*manifest.File, diag.List) {
+	data, err := fs.ReadFile(r, name)
+	if err != nil {
+		return nil, diag.List{r.Unreadable(name, err)}
+	}
+	return manifest.Parse(data, object.Origin{File: r.Name(name)})
 }
 
 // Read returns the objects of a file of manifests.

@@ -57,7 +57,7 @@ func (p *plan) addObjects(f *folder, objects []*object.Object) []*source {
 
 // manifest returns the name under which the library reads a file of objects, or "".
 func (p *plan) manifest(f *folder, written string, at location) string {
-	file, errs := at.r.Parse(at.name)
+	file, errs := at.r.ParseAnew(at.name)
 	if file == nil {
 		p.fail(errs...)
 		return ""
