@@ -22,7 +22,7 @@ type style struct {
 
 // title says what an entry is about, and what all its places share.
 func (st style) title(e *entry, shared place) string {
-	text := ""
+	var text string
 	if len(e.places) == 1 {
 		text = st.place(e.places[0], place{})
 	} else {

@@ -156,13 +156,14 @@ func buildApps(r *build.Repository) []*gitops.App {
 }
 
 func describe(t require.TestingT, result build.Result) string {
-	text := fmt.Sprintln(result.Files, result.Errors.String(), result.Warnings.String())
+	var text strings.Builder
+	fmt.Fprintln(&text, result.Files, result.Errors.String(), result.Warnings.String())
 	for _, o := range result.Objects {
 		value, err := json.Marshal(o.Value)
 		require.NoError(t, err)
-		text += fmt.Sprintf("%s:%d %s\n", o.Origin.File, o.Origin.Line, value)
+		fmt.Fprintf(&text, "%s:%d %s\n", o.Origin.File, o.Origin.Line, value)
 	}
-	return text
+	return text.String()
 }
 
 // describeAll returns all that is built or found in a repository.
@@ -202,7 +203,7 @@ func TestReuseHidesNoSubtleChange(t *testing.T) {
 			before := describeAll(t, build.Open(revision.write(t, t.TempDir()), ".", options))
 			dir := revision.with(c.change).write(t, t.TempDir())
 			want := describeAll(t, build.Open(dir, ".", build.Options{}))
-			assert.NotEqual(t, before, want)
+			assert.NotEqual(t, want, before)
 			assert.Equal(t, want, describeAll(t, build.Open(dir, ".", options)))
 		})
 	}
@@ -268,7 +269,7 @@ func TestReuseFollowsAChartInAKustomization(t *testing.T) {
 
 		changed := first.with(files{name: text})
 		want := describe(t, buildWith(changed, nil))
-		assert.NotEqual(t, describe(t, before), want, name)
+		assert.NotEqual(t, want, describe(t, before), name)
 		assert.Equal(t, want, describe(t, buildWith(changed, reuse)), name)
 	}
 }

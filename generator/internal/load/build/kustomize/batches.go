@@ -3,6 +3,7 @@ package kustomize
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/pregen-dev/pregen/generator/internal/object"
 	"github.com/pregen-dev/pregen/generator/internal/util/lists"
+	"github.com/pregen-dev/pregen/generator/internal/util/parallel"
 )
 
 // The library's time grows with the square of the objects, and a cluster's root may declare thousands of apps.
@@ -51,19 +53,25 @@ func (p *plan) runInBatches(top *folder) ([]*object.Object, bool) {
 	if len(held) < batchFrom {
 		return nil, false
 	}
-	objects, err := p.runOn(top, rest)
+	parts := []string{p.partOf(top, rest)}
+	for batch := range slices.Chunk(held, batchSize) {
+		parts = append(parts, p.partOf(top, []string{p.fileOf(batch)}))
+	}
+	built, errs := make([][]*object.Object, len(parts)), make([]error, len(parts))
+	parallel.Each(len(parts), func(i int) { built[i], errs[i] = p.run(top, parts[i]) })
+	if errors.Join(errs...) != nil {
+		return nil, false
+	}
+	return merged(built)
+}
+
+// merged returns the objects of all parts in the library's order, or false if a declaration is there twice.
+func merged(parts [][]*object.Object) ([]*object.Object, bool) {
 	position := map[string]int{}
-	for i, o := range slices.Backward(objects) {
+	for i, o := range slices.Backward(parts[0]) {
 		position[typeOf(o)] = i
 	}
-	for batch := range slices.Chunk(held, batchSize) {
-		if err != nil {
-			break
-		}
-		var more []*object.Object
-		more, err = p.runOn(top, []string{p.fileOf(batch)})
-		objects = append(objects, more...)
-	}
+	objects := slices.Concat(parts...)
 	ids := map[object.ID]bool{}
 	for _, o := range objects {
 		id := o.DisplayID()
@@ -80,7 +88,7 @@ func (p *plan) runInBatches(top *folder) ([]*object.Object, bool) {
 		// That is how the library orders the objects of one type.
 		return cmp.Compare(cmp.Or(a.ID.Namespace, "~X")+"|"+a.ID.Name, cmp.Or(b.ID.Namespace, "~X")+"|"+b.ID.Name)
 	})
-	return objects, err == nil
+	return objects, true
 }
 
 func onlyLists(k types.Kustomization) bool {
@@ -102,10 +110,14 @@ func (p *plan) fileOf(sources []*source) string {
 	return p.add(&entry{content: func() ([]byte, error) { return markNodes(data, sources, "") }})
 }
 
-// runOn builds the top with other resources.
-func (p *plan) runOn(top *folder, resources []string) ([]*object.Object, error) {
+// partOf returns the entry of the top with other resources.
+func (p *plan) partOf(top *folder, resources []string) string {
 	part := *top
 	part.spec = new(*top.spec)
 	part.spec.Resources = resources
-	return p.run(&part, p.addFolder(&part, ""))
+	name := p.addFolder(&part, "")
+	// Making the content adds entries, which parts that run at once must not.
+	content, err := p.entry(name).content()
+	p.entry(name).content = func() ([]byte, error) { return content, err }
+	return name
 }
