@@ -16,9 +16,10 @@ import (
 )
 
 const (
-	builderImage  = "localhost/pregen-builder:e2e"
-	nativeImage   = "localhost/pregen:" + runtime.GOARCH
-	imageVersion  = "v0.0.0-e2e"
+	builderImage = "localhost/pregen-builder:e2e"
+	nativeImage  = "localhost/pregen:" + runtime.GOARCH
+	imageVersion = "v0.0.0-e2e"
+	// The limit catches a heavy dependency that is added by mistake.
 	maxImageBytes = 45_000_000
 )
 
