@@ -76,8 +76,11 @@ func (w *workspace) renderedApps(cluster string, flags ...string) map[string]obj
 	require.NoError(w.t, err)
 	apps := map[string]objects{}
 	for _, entry := range entries {
-		if entry.IsDir() {
-			apps[entry.Name()] = out.in(path.Join(cluster, entry.Name())).objects()
+		if !entry.IsDir() {
+			continue
+		}
+		if held := out.in(path.Join(cluster, entry.Name())).objects(); len(held) > 0 {
+			apps[entry.Name()] = held
 		}
 	}
 	return apps
