@@ -127,6 +127,9 @@ func TestFindings(t *testing.T) {
 }
 
 func TestManyNamespaces(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs programs")
+	}
 	const count = 1000
 	input := []string{classic("name: base", perNamespace("one"), perNamespace("two"))}
 	var dump []string

@@ -11,6 +11,9 @@ import (
 const onPods = `{name: check, match: {any: [{resources: {kinds: [Pod]}}]}, validate: {pattern: {metadata: {labels: {team: "?*"}}}}}`
 
 func TestAutogen(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs programs")
+	}
 	const annotation = "pod-policies.kyverno.io/autogen-controllers"
 	for name, c := range map[string]struct {
 		annotations                          string

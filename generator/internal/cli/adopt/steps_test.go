@@ -102,6 +102,9 @@ func storedPolicy(rules ...string) string {
 }
 
 func TestStepsOfClusterScope(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs programs")
+	}
 	got := adopt(t, []string{namespace("a"), account("a"), classic("name: p", perNamespace("one")), cel("name: p", "cfg", true)},
 		[]string{live("a", "one", "p/one"), live("a", "cfg", "p")})
 	calls, stderr := newMockCluster(t, map[string]string{".json": storedPolicy(ruleOne), "pending": "other p"}).run(got.stdout)
@@ -135,6 +138,9 @@ func TestStepsOfClusterScope(t *testing.T) {
 }
 
 func TestStepsOfNamespacedPolicies(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs programs")
+	}
 	var input, dump []string
 	for _, ns := range []string{"a", "b"} {
 		input = append(input, account(ns), classic("name: p, namespace: "+ns, perAccount("one", ns)))
@@ -159,6 +165,9 @@ func TestStepsOfNamespacedPolicies(t *testing.T) {
 }
 
 func TestStepsOfSomeRules(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs programs")
+	}
 	got := adopt(t, []string{namespace("a"), classic("name: p, annotations: {pregen.dev/skip: two}", validating, perNamespace("one"), perNamespace("two"))},
 		[]string{live("a", "one", "p/one"), live("a", "two", "p/two")})
 	stored := storedPolicy(ruleCheck, ruleOne, ruleTwo)
@@ -178,6 +187,9 @@ func TestStepsOfSomeRules(t *testing.T) {
 }
 
 func TestStepsRemoveRulesWhereverTheyStand(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs programs")
+	}
 	got := adopt(t, []string{namespace("a"), classic("name: p", perNamespace("one"), perNamespace("two"), validating)},
 		[]string{live("a", "one", "p/one"), live("a", "two", "p/two")})
 	const unknown = `{"name":"on-pods","validate":{}}`
@@ -248,6 +260,9 @@ func TestStepsWhereLabelsAreShared(t *testing.T) {
 }
 
 func TestHostileNamesStayText(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs programs")
+	}
 	const hostile = "x'\"\\(1)\nkubectl broke out; $(kubectl out) `kubectl out` \x1b[2J\u202e\\"
 	rule := generating(hostile, "Namespace", "apiVersion: v1, kind: ConfigMap, name: two, namespace: a, data: {}")
 	got := adopt(t, []string{namespace("a"), classic("name: p", validating, perNamespace("one"), rule)}, []string{

@@ -240,6 +240,9 @@ func TestOnlyChangedAppsAreBuiltAgain(t *testing.T) {
 }
 
 func TestReuseFollowsAChartInAKustomization(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow")
+	}
 	// This helm prints a checksum of the chart and the values that it is given.
 	helm := "#!/bin/sh\nsum=$(find . -type f | sort | xargs cat | cksum | tr ' ' -)\ncat <<END\n---\n# Source: c/templates/a.yaml\n" + configMap("sum-$sum", "one") + "END\n"
 	t.Setenv("PATH", files{"helm": helm}.write(t, t.TempDir())+string(filepath.ListSeparator)+os.Getenv("PATH"))

@@ -35,6 +35,9 @@ func TestRunStartsInTheRootWithNoShellAndNoInput(t *testing.T) {
 }
 
 func TestRunFailures(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow")
+	}
 	for want, command := range map[string][]string{
 		"run names no program":             nil,
 		"no-such-program is not found":     {"no-such-program"},

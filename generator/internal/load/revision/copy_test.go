@@ -12,6 +12,9 @@ import (
 )
 
 func TestACleanWorkingTreeEqualsItsCopy(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs programs")
+	}
 	for name, c := range map[string]struct {
 		attributes string
 		config     []string
@@ -74,6 +77,9 @@ func TestSparseCheckout(t *testing.T) {
 }
 
 func TestSubmodules(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs programs")
+	}
 	f := newFixture(t)
 	f.git("init", "../library")
 	library := f.at("../library")

@@ -57,6 +57,9 @@ func TestNoUsableRepository(t *testing.T) {
 }
 
 func TestCuresWorkInAShallowClone(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs programs")
+	}
 	f := newFixture(t)
 	first := f.commit(files{"a": "1"})
 	f.git("tag", "v1")
