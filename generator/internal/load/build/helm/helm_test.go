@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pregen-dev/pregen/generator/internal/load/build"
+	"github.com/pregen-dev/pregen/generator/internal/testing/tree"
 )
 
 const chartYAML = "apiVersion: v2\nname: app\nversion: 1.0.0\n"
@@ -21,19 +22,7 @@ const chartYAML = "apiVersion: v2\nname: app\nversion: 1.0.0\n"
 // repository writes files. A text that starts with "-> " makes a link.
 func repository(t *testing.T, files map[string]string) *build.Repository {
 	t.Helper()
-	dir, err := filepath.EvalSymlinks(t.TempDir())
-	require.NoError(t, err)
-	dir = filepath.Join(dir, "repo")
-	for name, text := range files {
-		name = filepath.Join(dir, name)
-		require.NoError(t, os.MkdirAll(filepath.Dir(name), 0o755))
-		if target, isLink := strings.CutPrefix(text, "-> "); isLink {
-			require.NoError(t, os.Symlink(target, name))
-		} else {
-			require.NoError(t, os.WriteFile(name, []byte(text), 0o644))
-		}
-	}
-	return build.Open(dir, ".", build.Options{})
+	return build.Open(tree.Write(t, "repo", files, 0o644), ".", build.Options{})
 }
 
 // fakeHelm puts a script on PATH, and returns what reads the arguments of its runs.

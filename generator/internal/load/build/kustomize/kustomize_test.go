@@ -17,6 +17,7 @@ import (
 
 	"github.com/pregen-dev/pregen/generator/internal/load/build"
 	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/testing/tree"
 )
 
 type files map[string]string
@@ -26,18 +27,7 @@ const top = "app/kustomization.yaml"
 // repository writes files. A text that starts with -> makes a link.
 func repository(t testing.TB, content files, options build.Options) *build.Repository {
 	t.Helper()
-	dir, err := filepath.EvalSymlinks(t.TempDir())
-	require.NoError(t, err)
-	for name, text := range content {
-		name = filepath.Join(dir, "repo", name)
-		require.NoError(t, os.MkdirAll(filepath.Dir(name), 0o755))
-		if target, isLink := strings.CutPrefix(text, "-> "); isLink {
-			require.NoError(t, os.Symlink(target, name))
-		} else {
-			require.NoError(t, os.WriteFile(name, []byte(text), 0o755))
-		}
-	}
-	return build.Open(filepath.Join(dir, "repo"), ".", options)
+	return build.Open(tree.Write(t, "repo", content, 0o755), ".", options)
 }
 
 func built(t *testing.T, content files) []*object.Object {

@@ -2,7 +2,6 @@ package argocd
 
 import (
 	"maps"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -17,6 +16,7 @@ import (
 	"github.com/pregen-dev/pregen/generator/internal/load/gitops"
 	"github.com/pregen-dev/pregen/generator/internal/load/gitops/argocd/plain"
 	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/testing/tree"
 	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
 
@@ -46,18 +46,7 @@ func secret(name, server string) string {
 
 func open(t *testing.T, content files) *build.Repository {
 	t.Helper()
-	dir, err := filepath.EvalSymlinks(t.TempDir())
-	require.NoError(t, err)
-	for name, text := range content {
-		name = filepath.Join(dir, name)
-		require.NoError(t, os.MkdirAll(filepath.Dir(name), 0o755))
-		if target, isLink := strings.CutPrefix(text, "-> "); isLink {
-			require.NoError(t, os.Symlink(target, name))
-		} else {
-			require.NoError(t, os.WriteFile(name, []byte(text), 0o644))
-		}
-	}
-	return build.Open(dir, "", build.Options{})
+	return build.Open(tree.Write(t, "", content, 0o644), "", build.Options{})
 }
 
 // followRoot returns the apps that root.yaml gives the cluster prod, less the root itself.

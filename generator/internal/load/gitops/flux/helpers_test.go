@@ -1,9 +1,6 @@
 package flux
 
 import (
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -13,6 +10,7 @@ import (
 	"github.com/pregen-dev/pregen/generator/internal/load/build"
 	"github.com/pregen-dev/pregen/generator/internal/load/gitops"
 	"github.com/pregen-dev/pregen/generator/internal/object"
+	"github.com/pregen-dev/pregen/generator/internal/testing/tree"
 	"github.com/pregen-dev/pregen/generator/internal/util/lists"
 )
 
@@ -23,18 +21,7 @@ type files map[string]string
 
 func (f files) open(t *testing.T) *build.Repository {
 	t.Helper()
-	dir, err := filepath.EvalSymlinks(t.TempDir())
-	require.NoError(t, err)
-	for name, content := range f {
-		name = filepath.Join(dir, name)
-		require.NoError(t, os.MkdirAll(filepath.Dir(name), 0o755))
-		if target, isLink := strings.CutPrefix(content, "-> "); isLink {
-			require.NoError(t, os.Symlink(target, name))
-		} else {
-			require.NoError(t, os.WriteFile(name, []byte(content), 0o644))
-		}
-	}
-	return build.Open(dir, ".", build.Options{})
+	return build.Open(tree.Write(t, "", f, 0o644), ".", build.Options{})
 }
 
 // apps follows a cluster, by default from the folder cluster, and returns its apps by name.
