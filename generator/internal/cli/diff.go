@@ -140,7 +140,7 @@ func has(report compare.Report, word string) bool {
 	})
 }
 
-// compare renders both sides of a cluster. Of the base, only errors are said: its warnings are no longer anyone's to fix.
+// compare renders both sides of a cluster. The base's warnings are not said: they are no longer anyone's to fix.
 func (a *app) compare(c sides, options diffOptions) (compare.Cluster, error) {
 	results := parallel.Map([]*load.Cluster{c.base, c.head}, func(side *load.Cluster) *render.Result {
 		in := side.Input
@@ -151,9 +151,10 @@ func (a *app) compare(c sides, options diffOptions) (compare.Cluster, error) {
 		return render.Render(in)
 	})
 	base, head := results[0], results[1]
+	states := lists.Map(results, compare.StateOf)
 	// What a rule lacks may lie in an app that is not built, which must not stop the rest.
 	lacksSource := func(d *diag.Diagnostic) bool { return d.Topic == diag.MissingSource && len(c.head.Input.Unbuilt) > 0 }
-	reported := slices.DeleteFunc(head.Report(), lacksSource).Redact(base.Redactor().Message)
+	reported := slices.DeleteFunc(head.Report(), lacksSource).Redact(states[0].Redactor.Message)
 	unreadable := base.Fails() && base.Resources == nil
 	if (len(reported) > 0 || unreadable) && c.name != "" {
 		a.say("pregen: in the cluster %s:", diag.Printable(c.name))
@@ -164,7 +165,6 @@ func (a *app) compare(c sides, options diffOptions) (compare.Cluster, error) {
 	if unreadable {
 		return compare.Cluster{}, a.failInBase(options.base, base.Report())
 	}
-	states := lists.Map(results, compare.StateOf)
 	states[1].Declare(c.head.Apps)
 	compared := compare.Cluster{Name: c.name, Unbuilt: []string{}}
 	compared.Changes, compared.Unstable = compare.States(states[0], states[1], options.generatedOnly)
@@ -175,8 +175,8 @@ func (a *app) compare(c sides, options diffOptions) (compare.Cluster, error) {
 	})
 	c.reasons = append(c.reasons, failed...)
 	for _, reason := range c.reasons {
-		for _, result := range results {
-			reason.Cause, reason.Cure = result.Redactor().Message(reason.Cause), result.Redactor().Message(reason.Cure)
+		for _, state := range states {
+			reason.Cause, reason.Cure = state.Redactor.Message(reason.Cause), state.Redactor.Message(reason.Cure)
 		}
 		compared.Unbuilt, compared.Reasons = append(compared.Unbuilt, reason.App), append(compared.Reasons, reason)
 	}

@@ -2,13 +2,9 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"slices"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -160,7 +156,7 @@ func (a *app) applyPlans(files *load.Files, plans []planned, check bool) error {
 
 func (a *app) commit(files *load.Files, changes []inplace.Change, summary string) error {
 	// Only here does an interrupt leave something to clean up.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := untilInterrupt()
 	defer stop()
 	if err := a.failIfAny(inplace.Commit(ctx, files, changes)); err != nil {
 		return err

@@ -3,12 +3,10 @@ package cli
 import (
 	"context"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 
 	"github.com/pregen-dev/pregen/generator/internal/compare"
 	"github.com/pregen-dev/pregen/generator/internal/config"
@@ -93,7 +91,7 @@ func isPath(rev string) bool {
 
 // checkOut starts to copy a revision. An interrupt removes the copy too.
 func checkOut(path, rev string) (wait func() (*revision.Checkout, *diag.Diagnostic), remove func()) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := untilInterrupt()
 	wait = sync.OnceValues(func() (*revision.Checkout, *diag.Diagnostic) { return revision.Open(ctx, path, rev) })
 	go wait() //nolint:errcheck // The next call returns the same.
 	removeCopy := func() {

@@ -1,17 +1,25 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"golang.org/x/term"
 
 	"github.com/pregen-dev/pregen/generator/internal/diag"
 )
+
+// untilInterrupt returns a context that ends when the process is told to, for work that must clean up first.
+func untilInterrupt() (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+}
 
 func isTerminal(stream any) bool {
 	file, isFile := stream.(*os.File)

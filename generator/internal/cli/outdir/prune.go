@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pregen-dev/pregen/generator/internal/cluster"
 	"github.com/pregen-dev/pregen/generator/internal/diag"
 	"github.com/pregen-dev/pregen/generator/internal/load/gitops"
 	"github.com/pregen-dev/pregen/generator/internal/manifest"
@@ -37,8 +36,8 @@ func newPruning(c Cluster, earlier record) *pruning {
 		for _, a := range c.Result.Rules {
 			p.visible[ownership.Rule(a.Rule.Policy.ID, "")] = true
 		}
-		for _, id := range lists.Map(c.Result.Resources, func(r *cluster.Resource) object.ID { return r.ID }) {
-			p.visible[ownership.Trigger(id)] = true
+		for _, r := range c.Result.Resources {
+			p.visible[ownership.Trigger(r.ID)] = true
 		}
 	}
 	return p

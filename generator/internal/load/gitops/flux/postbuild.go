@@ -27,7 +27,7 @@ func (b *builder) postBuild(spec *postBuild, common commonMetadata) {
 	var defaulted []string
 	for i, o := range b.app.Objects {
 		s := substitution{variables: all, budget: object.MaxValueSize}
-		if runs && !isExempt(o) {
+		if runs && !IsExempt(o) {
 			output, final := s.value(o.Value, "", inMap)
 			outputs[i], applied[i] = o.Edit(object.Map(output)), o.Edit(object.Map(final))
 			// Flux never sees local config, so nothing in it can fail the build.
@@ -35,7 +35,7 @@ func (b *builder) postBuild(spec *postBuild, common commonMetadata) {
 				b.app.Errors = append(b.app.Errors, o.Locate(s.errors)...)
 			}
 		}
-		if applied[i] = common.on(applied[i], verbatim); !runs || isExempt(applied[i]) {
+		if applied[i] = common.on(applied[i], verbatim); !runs || IsExempt(applied[i]) {
 			outputs[i] = applied[i]
 		} else if outputs[i] = common.on(outputs[i], escaped); object.Equal(outputs[i].Value, applied[i].Value) {
 			applied[i] = outputs[i]
@@ -59,9 +59,17 @@ func (b *builder) postBuild(spec *postBuild, common commonMetadata) {
 	}
 }
 
-func isExempt(o *object.Object) bool {
-	const key = "kustomize.toolkit.fluxcd.io/substitute"
-	return o.Annotation(key) == "disabled" || object.String(o.Value, "metadata", "labels", key) == "disabled"
+// SubstituteKey is the label or annotation that keeps postBuild from an object.
+const SubstituteKey = "kustomize.toolkit.fluxcd.io/substitute"
+
+// IsExempt reports whether postBuild leaves an object alone.
+func IsExempt(o *object.Object) bool {
+	return o.Annotation(SubstituteKey) == "disabled" || object.String(o.Value, "metadata", "labels", SubstituteKey) == "disabled"
+}
+
+// Substitutes reports whether postBuild would change a text: it has a variable or an escape.
+func Substitutes(text string) bool {
+	return strings.Contains(text, "${") || strings.Contains(text, "$$")
 }
 
 // substitution fills in the variables of one object.
@@ -110,7 +118,7 @@ func (s *substitution) value(value any, field string, at position) (output, appl
 func hasDollar(value any) bool {
 	switch v := value.(type) {
 	case string:
-		return strings.Contains(v, "${") || strings.Contains(v, "$$")
+		return Substitutes(v)
 	case []any:
 		return slices.ContainsFunc(v, hasDollar)
 	case map[string]any:
